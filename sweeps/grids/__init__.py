@@ -1,0 +1,1 @@
+"""Each op's grids, one module a family."""

@@ -1,0 +1,1 @@
+"""Number formats, tensors, devices, configuration and errors."""

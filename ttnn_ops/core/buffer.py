@@ -1,0 +1,47 @@
+"""The bytes behind a tensor."""
+
+import os
+
+import torch
+
+from ttnn_ops.core.errors import AllocationError
+
+#: The byte that fills a checked output beforehand. It makes NaN in every float format.
+POISON = 0xFF
+
+PHYSICAL_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def check_fits_memory(nbytes: int) -> None:
+    """Refuse a size that the system might grant lazily and then kill the process for."""
+    if nbytes > PHYSICAL_MEMORY:
+        raise AllocationError(
+            f"cannot allocate {nbytes:,} bytes: the machine has {PHYSICAL_MEMORY:,} bytes of memory"
+        )
+
+
+class Buffer:
+    """Bytes that are written once and then only read.
+
+    An op that works "in place" fills a new buffer and points the tensor at it. So tensors can
+    share a buffer freely, a failed call changes nothing, and what is derived from a buffer (a
+    packed weight, a debugger's shadow) never goes stale.
+    """
+
+    __slots__ = ("__weakref__",)
+
+    def read(self, nbytes: int) -> torch.Tensor:
+        """Return the first `nbytes` as a uint8 CPU tensor, which must not be written to."""
+        raise NotImplementedError
+
+
+class HostBuffer(Buffer):
+    """The bytes of a tensor that is on no device."""
+
+    __slots__ = ("_stored",)
+
+    def __init__(self, stored: torch.Tensor) -> None:
+        self._stored = stored.clone()
+
+    def read(self, nbytes: int) -> torch.Tensor:
+        return self._stored[:nbytes]

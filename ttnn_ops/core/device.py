@@ -1,0 +1,82 @@
+"""Devices, and what a back end must provide for one."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from ttnn_ops.core import program_cache
+from ttnn_ops.core.buffer import Buffer
+
+if TYPE_CHECKING:
+    from ttnn_ops.core.spec import TensorSpec
+
+
+class Executable(ABC):
+    """A compiled program. Its operands are the call's buffers and run-time scalars, in order."""
+
+    @abstractmethod
+    def run(self, operands: list[Any]) -> list[Buffer]:
+        """Return the output buffers. The list of operands may be changed."""
+
+    def run_guarded(self, operands: list[Any], faults: list[str]) -> list[Buffer]:
+        """Run on poisoned outputs between guard bytes; add any damaged guard to `faults`."""
+        return self.run(operands)
+
+
+class Backend(ABC):
+    """Memory and a compiler for one kind of hardware."""
+
+    name: str
+
+    @abstractmethod
+    def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:
+        """Copy a tensor's stored bytes (flat uint8, on the CPU) into a new buffer."""
+
+    @abstractmethod
+    def build(
+        self, kernel: Callable[[Any, Any], None], plan: Any, operand_count: int
+    ) -> Executable:
+        """Call ``kernel(plan, program)`` on an empty program and compile what it adds."""
+
+    def release_cached_memory(self) -> None:  # noqa: B027
+        """Give memory that no tensor uses back to the system."""
+
+
+class Device:
+    """A handle from ``open_device``. Closing one handle leaves other handles open."""
+
+    def __init__(self, device_id: int, backend: Backend) -> None:
+        self._id = device_id
+        self.backend = backend
+        self.is_open = True
+
+    def id(self) -> int:
+        return self._id
+
+    def same_hardware(self, other: Device) -> bool:
+        return self.backend is other.backend and self._id == other._id
+
+    def enable_program_cache(self) -> None:
+        """Do nothing: the program cache is always on."""
+
+    def num_program_cache_entries(self) -> int:
+        return len(program_cache.keys_of(self))
+
+    def clear_program_cache(self) -> None:
+        program_cache.forget(self)
+
+    def release_cached_memory(self) -> None:
+        """Give memory that no tensor uses back to the system."""
+        self.backend.release_cached_memory()
+
+    def close(self) -> None:
+        self.is_open = False
+        self.clear_program_cache()
+        self.release_cached_memory()
+
+    def __repr__(self) -> str:
+        return f"Device({self.backend.name}:{self._id}{'' if self.is_open else ', closed'})"

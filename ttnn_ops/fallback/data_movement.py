@@ -1,0 +1,40 @@
+"""References for data movement."""
+
+import builtins
+from collections.abc import Sequence
+
+import torch
+
+from ttnn_ops.registry.ops import data_movement as ops
+
+
+@ops.concat.fallback
+def concat(tensors: Sequence[torch.Tensor], dim: int = 0, *, groups: int = 1) -> torch.Tensor:
+    if not any(tensor.shape[dim] for tensor in tensors):
+        groups = 1
+    parts = [tensor.tensor_split(groups, dim) for tensor in tensors]
+    return torch.cat([part for group in zip(*parts, strict=True) for part in group], dim)
+
+
+@ops.reshape.fallback
+def reshape(input_tensor: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
+    return input_tensor.reshape(tuple(shape))
+
+
+ops.permute.fallback(torch.permute)
+
+
+@ops.transpose.fallback
+def transpose(input_tensor: torch.Tensor, dim1: int, dim2: int) -> torch.Tensor:
+    return input_tensor.transpose(dim1, dim2)
+
+
+@ops.slice.fallback
+def slice(
+    input_tensor: torch.Tensor,
+    slice_start: Sequence[int],
+    slice_end: Sequence[int],
+    slice_step: Sequence[int] | None = None,
+) -> torch.Tensor:
+    steps = slice_step or [1] * input_tensor.ndim
+    return input_tensor[tuple(map(builtins.slice, slice_start, slice_end, steps))]

@@ -1,0 +1,80 @@
+"""Bounds on the error that float32 arithmetic makes on given data."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+
+from ttnn_ops.core.activation import Activation, resolve_activation
+
+_FLOAT32 = torch.finfo(torch.float32)
+EPSILON = _FLOAT32.eps
+# A kernel is expected to restart its accumulator at least this often.
+_LONGEST_RUN = 1024
+
+
+def magnitude(values: torch.Tensor) -> torch.Tensor:
+    """Return the size of each finite term. A denormal may be flushed, so all of it is error."""
+    size = values.abs().nan_to_num_(nan=0.0, posinf=0.0)
+    if size.numel() and size.min() < _FLOAT32.tiny:
+        return torch.where(size < _FLOAT32.tiny, size / EPSILON, size)
+    return size
+
+
+def random_growth(terms: int) -> float:
+    """Return the error of a sum, relative to its terms' sizes, when roundings are independent."""
+    return EPSILON * math.sqrt(min(terms, _LONGEST_RUN))
+
+
+def drift(terms: int) -> float:
+    """Return the error of a sum, relative to itself, when equal terms all round the same way."""
+    return EPSILON * min(terms, _LONGEST_RUN) / 6
+
+
+def accumulation(total: torch.Tensor, magnitudes: torch.Tensor, terms: int) -> torch.Tensor:
+    """Bound the error of a float32 sum. It is unbounded where a partial sum may overflow."""
+    error = total.abs().nan_to_num_(nan=0.0, posinf=0.0).mul_(drift(terms))
+    error.add_(magnitudes, alpha=random_growth(terms)).add_(terms * _FLOAT32.tiny)
+    # Where the sum overflows whatever the order, the infinity is checked.
+    certain = (total.abs() > _FLOAT32.max) & (magnitudes - total.abs() <= EPSILON * magnitudes)
+    return error.masked_fill_((magnitudes > _FLOAT32.max) & ~certain, math.inf)
+
+
+class Bounded(NamedTuple):
+    """A float32 intermediate: its exact value, and how far off a kernel's may be."""
+
+    value: torch.Tensor
+    error: torch.Tensor
+
+    def through(self, function: Callable[[torch.Tensor], torch.Tensor]) -> torch.Tensor:
+        """Return how far this error moves a function's result."""
+        centre = function(self.value)
+        moved = [(function(self.value + side * self.error) - centre).abs() for side in (-1, 1)]
+        error = torch.maximum(*moved).nan_to_num_(nan=0.0, posinf=math.inf)
+        overflowed = self.value.isfinite() & (self.value.abs() > _FLOAT32.max)
+        return error.masked_fill_(overflowed | self.error.isinf(), math.inf)
+
+    def rounded(self, ulps: int = 1) -> "Bounded":
+        rounding = ulps * EPSILON * self.value.abs().nan_to_num_(nan=0.0, posinf=0.0)
+        return Bounded(self.value, self.error + rounding + _FLOAT32.tiny)
+
+    def activated(self, activations: Sequence[Activation] | None) -> "Bounded":
+        result = self
+        for activation in activations or ():
+            result = result._activated(activation)
+        return result
+
+    def _activated(self, activation: Activation) -> "Bounded":
+        operation, args, kwargs = resolve_activation(activation)
+        error = self.through(lambda value: activate(value, [activation]))
+        own = operation.reference.error_floor((self.value, *args), kwargs)
+        value = activate(self.value, [activation])
+        return Bounded(value, error if own is None else error + own).rounded(ulps=8)
+
+
+def activate(values: torch.Tensor, activations: Sequence[Activation] | None) -> torch.Tensor:
+    for activation in activations or ():
+        operation, args, kwargs = resolve_activation(activation)
+        values = operation.reference.run((values, *args), kwargs)
+    return values

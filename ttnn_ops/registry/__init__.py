@@ -1,0 +1,1 @@
+"""Declaring ops and dispatching calls to them."""

@@ -1,0 +1,113 @@
+"""One call of an op: its kernel, its fallback and its reference."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from ttnn_ops.core.buffer import Buffer
+from ttnn_ops.core.errors import RegistrationError, TtnnError
+from ttnn_ops.core.tensor import Tensor, load, store, wrap
+from ttnn_ops.registry.fallback_log import falling_back
+from ttnn_ops.registry.intercept import Call
+from ttnn_ops.registry.parameters import Arguments
+from ttnn_ops.registry.plan import MultiPlan, Operand
+from ttnn_ops.registry.prepare import Prepared
+from ttnn_ops.registry.reference import as_list, map_tensors
+
+#: Gives the values of one of the call's tensors.
+Reader = Callable[[Operand], torch.Tensor]
+
+
+@dataclass(eq=False)
+class OpCall(Call):
+    """A validated call. It holds its input buffers, so it can be examined after it has run."""
+
+    prepared: Prepared
+    #: Buffers and run-time numbers, in the order of ``prepared.operands``.
+    operands: list[Any]
+    #: Set before the call runs, to poison and guard what the kernel writes.
+    guarded: bool = False
+    #: Set before the call runs, to compute its outputs in another way.
+    implementation: Callable[["OpCall"], list[Buffer]] | None = None
+    #: Misbehaviour seen while the call ran, in words.
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def on_device(self) -> bool:
+        return self.implementation is not None or self.prepared.executable is not None
+
+    @property
+    def inputs(self) -> list[Operand]:
+        return [item for item in self.prepared.operands if isinstance(item, Operand)]
+
+    def execute(self) -> Any:
+        try:
+            return self.deliver(self._compute())
+        except TtnnError as error:
+            raise error.within(self.operation.name) from None
+
+    def _compute(self) -> list[Buffer]:
+        executable = self.prepared.executable
+        if self.implementation is not None:
+            return self.implementation(self)
+        if executable is not None and self.guarded:
+            return executable.run_guarded(self.operands.copy(), self.faults)
+        if executable is not None:
+            return executable.run(self.operands.copy())
+        if not self.prepared.devices:
+            return self.store(self.reference())
+        with falling_back(self.operation.name, self.prepared.reason):
+            return self.store(self.reference())
+
+    def deliver(self, buffers: Sequence[Buffer]) -> Any:
+        """Return output buffers as the op's result."""
+        plan = self.prepared.plan
+        if isinstance(plan, MultiPlan):
+            tensors = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
+            return tensors if isinstance(plan.outputs, list) else tuple(tensors)
+        if self.prepared.into is not None:
+            target = self._argument(self.prepared.into)
+            target.cell[0] = buffers[0]
+            return target
+        if self.prepared.view_of is not None and self.implementation is None:
+            return wrap(plan.output, self._argument(self.prepared.view_of).cell)
+        return wrap(plan.output, [buffers[0]])
+
+    def _argument(self, source: int | str) -> Tensor:
+        tensor: Tensor = self.args[source] if isinstance(source, int) else self.kwargs[source]
+        return tensor
+
+    def read(self, operand: Operand) -> torch.Tensor:
+        """Return the values that an input had when the call was made. Do not write to them."""
+        return load(self.operands[operand.slot], operand.spec)
+
+    def torch_arguments(self, read: Reader | None = None) -> Arguments:
+        """Return the caller's own arguments, with torch tensors for ours."""
+        parameters, operands = self.operation.parameters, iter(self.inputs)
+
+        def name_tensors(name: str, value: Any) -> Any:
+            is_hint = name in parameters.hints
+            return value if is_hint else map_tensors(value, Tensor, lambda _: next(operands))
+
+        args = list(map(name_tensors, parameters.positional, self.args))
+        kwargs = {name: name_tensors(name, value) for name, value in self.kwargs.items()}
+        own = parameters.without_shared(args, parameters.respell(kwargs))
+        arguments: Arguments = map_tensors(own, Operand, read or self.read)
+        return arguments
+
+    def reference(self, read: Reader | None = None) -> list[torch.Tensor]:
+        """Run the fallback in high precision, and return its results unrounded."""
+        results = as_list(self.operation.reference.run(*self.torch_arguments(read)))
+        found = [tuple(result.shape) for result in results]
+        expected = [tuple(spec.shape) for spec in self.prepared.plan.outputs]
+        if found != expected:
+            raise RegistrationError(
+                f"the fallback returned shapes {found}; the rule says {expected}"
+            )
+        return results
+
+    def store(self, results: Sequence[torch.Tensor]) -> list[Buffer]:
+        """Round torch results to the outputs' dtypes and put them in place."""
+        return list(map(store, results, self.prepared.plan.outputs))

@@ -1,0 +1,1 @@
+"""Every op's rule, one module a family."""

@@ -1,0 +1,124 @@
+"""Matrix products.
+
+Shapes follow ``torch.matmul``: leading dimensions broadcast, and a vector counts as one row on the
+left or one column on the right. ``transpose_a`` and ``transpose_b`` swap an operand's last two
+dimensions first. The operands are floats of any dtypes, and the result has the dtype of the first
+unless ``dtype`` names another.
+
+``activation``, or else the ``fused_activation`` of ``program_config``, is applied to the float32
+result before its one rounding. The rest of a program config is a hardware hint.
+"""
+
+from typing import Any, NamedTuple, Unpack
+
+from ttnn_ops.core.activation import Activation
+from ttnn_ops.core.dtypes import FLOAT_DTYPES
+from ttnn_ops.core.errors import ArgumentError
+from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.registry.accuracy import Accuracy
+from ttnn_ops.registry.checks import broadcast, check_broadcast, check_dtype
+from ttnn_ops.registry.expression import Apply, Expression, activate
+from ttnn_ops.registry.operation import op
+from ttnn_ops.registry.placement import Typed
+from ttnn_ops.registry.plan import Plan
+
+#: Stands for the matrix product in an epilogue.
+PRODUCT = "product"
+
+
+class Product(Typed, total=False):
+    transpose_a: bool
+    transpose_b: bool
+    activation: Activation | None
+    program_config: Any
+    optional_output_tensor: Tensor | None
+    core_grid: object
+    output_tile: object
+    global_cb: object
+    prefetcher_pipes: object
+
+
+class Matmul(NamedTuple):
+    a: Tensor
+    b: Tensor
+    transpose_a: bool
+    transpose_b: bool
+    #: The broadcast leading dimensions.
+    batch: tuple[int, ...]
+    #: The product's shape, before a bias broadcasts with it.
+    shape: tuple[int, ...]
+    bias: Tensor | None
+    #: The result, as an expression of `PRODUCT` and the bias.
+    epilogue: Expression
+
+
+def _operand_shape(tensor: Tensor, transposed: bool) -> tuple[int, ...]:
+    check_dtype(tensor, FLOAT_DTYPES)
+    shape, needed = tuple(tensor.shape), 2 if transposed else 1
+    if len(shape) < needed:
+        raise ArgumentError(f"{tensor} has shape {shape}; expected rank {needed} or more")
+    return (*shape[:-2], shape[-1], shape[-2]) if transposed else shape
+
+
+def _product(a: Tensor, b: Tensor, bias: Tensor | None, options: Product) -> Plan[Matmul]:
+    transposed = options.get("transpose_a", False), options.get("transpose_b", False)
+    left, right = map(_operand_shape, (a, b), transposed)
+    shapes = f"{a} has shape {tuple(a.shape)} and {b} has shape {tuple(b.shape)}"
+    if left[-1] != right[-2:][0]:
+        raise ArgumentError(f"{shapes}; the inner sizes {left[-1]} and {right[-2:][0]} differ")
+    batch = broadcast(left[:-2], right[:-2])
+    if batch is None:
+        raise ArgumentError(f"{shapes}; the leading dimensions do not broadcast")
+    shape = (*batch, *left[-2:-1], *right[1:][-1:])
+    output = a.spec.replace(shape=shape)
+    epilogue: Expression = PRODUCT
+    if bias is not None:
+        check_dtype(bias, FLOAT_DTYPES)
+        output = output.replace(shape=check_broadcast(shape, bias))
+        epilogue = Apply("add", (PRODUCT, bias))
+    fused = getattr(options.get("program_config"), "fused_activation", None)
+    if activation := fused or options.get("activation"):
+        epilogue = activate(epilogue, output, [activation])
+    return Plan(output, Matmul(a, b, *transposed, batch, shape, bias, epilogue))
+
+
+_SPELLINGS = {"optional_output_tensor": "output_tensor"}
+
+
+@op(accuracy=Accuracy.ACCUMULATED, spellings=_SPELLINGS)
+def matmul(
+    input_tensor_a: Tensor, input_tensor_b: Tensor, **options: Unpack[Product]
+) -> Plan[Matmul]:
+    r"""Multiply two matrices, or two batches of them: :math:`\sum_k a_{ik} b_{kj}`.
+
+    Example:
+        >>> a = ttnn_ops.from_torch(torch.tensor([[1.0, 2.0]]), device=device)
+        >>> ttnn_ops.to_torch(ttnn_ops.matmul(a, a, transpose_b=True))
+        tensor([[5.]])
+    """
+    return _product(input_tensor_a, input_tensor_b, None, options)
+
+
+@op(accuracy=Accuracy.ACCUMULATED, spellings=_SPELLINGS)
+def linear(
+    input_tensor_a: Tensor,
+    input_tensor_b: Tensor,
+    *,
+    bias: Tensor | None = None,
+    **options: Unpack[Product],
+) -> Plan[Matmul]:
+    r"""Multiply by a weight matrix and add a bias: :math:`\sum_k a_{ik} b_{kj} + c_j`.
+
+    Args:
+        input_tensor_a: The activations, of shape ``[..., M, K]``.
+        input_tensor_b: The weight, of shape ``[K, N]``: the transpose of a torch ``Linear``'s.
+        bias: A tensor that broadcasts with the product, usually ``[N]`` or ``[1, N]``.
+
+    Example:
+        >>> x = ttnn_ops.from_torch(torch.tensor([[1.0, 2.0]]), device=device)
+        >>> weight = ttnn_ops.from_torch(torch.eye(2), device=device)
+        >>> bias = ttnn_ops.from_torch(torch.tensor([-5.0, 5.0]), device=device)
+        >>> ttnn_ops.to_torch(ttnn_ops.linear(x, weight, bias=bias, activation="relu"))
+        tensor([[0., 7.]])
+    """
+    return _product(input_tensor_a, input_tensor_b, bias, options)

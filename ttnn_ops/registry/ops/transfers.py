@@ -1,0 +1,196 @@
+"""Moving tensors between torch, the host and devices, and freeing them."""
+
+from typing import Any
+
+import numpy
+import torch
+
+from ttnn_ops.core.buffer import check_fits_memory
+from ttnn_ops.core.device import Device
+from ttnn_ops.core.dtypes import FROM_TORCH, DataType
+from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError
+from ttnn_ops.core.memory import DRAM_MEMORY_CONFIG, Layout, MemoryConfig
+from ttnn_ops.core.spec import TensorSpec
+from ttnn_ops.core.tensor import Tensor, buffer_of, store, store_bytes, values_of, wrap
+from ttnn_ops.registry.operation import transfer
+from ttnn_ops.registry.parameters import check_argument
+
+_IMPLICIT_DTYPES = FROM_TORCH | {
+    torch.float16: DataType.BFLOAT16,
+    torch.float64: DataType.FLOAT32,
+    torch.int64: DataType.UINT32,
+    torch.int16: DataType.UINT16,
+    torch.int8: DataType.INT32,
+    torch.bool: DataType.UINT8,
+}
+
+
+@transfer
+def from_torch(
+    tensor: torch.Tensor,
+    dtype: DataType | None = None,
+    *,
+    layout: Layout | None = None,
+    device: Device | None = None,
+    memory_config: MemoryConfig | None = None,
+    tile: object = None,
+    pad_value: object = None,
+    cq_id: object = None,
+    preserve_nan_values: object = None,
+) -> Tensor:
+    """Copy a torch tensor to a device, or to the host if no device is given.
+
+    Args:
+        tensor: Any dense real tensor or numpy array. ``None`` gives ``None``, as in TTNN.
+        dtype: By default float16 becomes bfloat16, float64 float32, int64 uint32, int16 uint16,
+            int8 int32 and bool uint8; it is an error if that would change an integer.
+        layout: ``ROW_MAJOR_LAYOUT`` by default; ``TILE_LAYOUT`` for block formats.
+        device: Where the tensor goes.
+        memory_config: ``DRAM_MEMORY_CONFIG`` by default.
+
+    Example:
+        >>> ttnn_ops.from_torch(torch.ones(2, 3), ttnn_ops.bfloat16, device=device).shape
+        Shape([2, 3])
+    """
+    if tensor is None:
+        return None
+    check_argument("dtype", dtype, DataType | None)
+    check_argument("layout", layout, Layout | None)
+    values = dense_values(tensor)
+    chosen = dtype or _IMPLICIT_DTYPES.get(values.dtype)
+    if chosen is None:
+        raise ArgumentError(f"tensor has dtype {values.dtype}, which has no default; pass dtype")
+    default_layout = Layout.TILE if chosen.is_block else Layout.ROW_MAJOR
+    spec = _placed(
+        TensorSpec(values.shape, chosen, layout or default_layout), device, memory_config
+    )
+    check_fits_memory(spec.nbytes)
+    if dtype is None and not chosen.is_float and values.numel():
+        _check_unchanged(values, chosen)
+    return wrap(spec, [store(values, spec)])
+
+
+def dense_values(tensor: Any) -> torch.Tensor:
+    """Return what ``from_torch`` takes as a plain CPU tensor."""
+    if isinstance(tensor, numpy.ndarray):
+        tensor = torch.from_numpy(tensor.astype(tensor.dtype.newbyteorder("="), order="C"))
+    if not isinstance(tensor, torch.Tensor):
+        hint = "; use to_device for a ttnn_ops tensor" if isinstance(tensor, Tensor) else ""
+        kind = type(tensor).__name__
+        raise ArgumentTypeError(f"tensor is a {kind}; expected a torch tensor{hint}")
+    if tensor.is_complex() or tensor.is_meta or tensor.is_quantized or tensor.is_nested:
+        raise ArgumentError("tensor is complex, quantised, nested or meta; expected real values")
+    return tensor.detach().to_dense().cpu().resolve_neg()
+
+
+def _check_unchanged(values: torch.Tensor, dtype: DataType) -> None:
+    if values.dtype not in (torch.int64, torch.int16):
+        return
+    for extreme in map(int, values.aminmax()):
+        if not 0 <= extreme < 2**dtype.bits:
+            raise ArgumentError(
+                f"tensor holds {extreme}, which the default dtype {dtype.label} would change; "
+                "pass dtype=ttnn_ops.int32 or dtype=ttnn_ops.int64"
+            )
+
+
+@transfer
+def to_torch(
+    tensor: Tensor,
+    dtype: torch.dtype | None = None,
+    *,
+    torch_rank: int | None = None,
+    device: object = None,
+    cq_id: object = None,
+) -> torch.Tensor:
+    """Copy a tensor's values into a new torch tensor. Block formats give float32.
+
+    Args:
+        tensor: A tensor on a device or on the host.
+        dtype: A torch dtype to convert to.
+        torch_rank: The rank to reach by adding or dropping leading dimensions of size 1.
+
+    Example:
+        >>> ttnn_ops.to_torch(ttnn_ops.from_torch(torch.tensor([1.0, 2.0]), device=device))
+        tensor([1., 2.])
+    """
+    check_argument("tensor", tensor, Tensor)
+    check_argument("dtype", dtype, torch.dtype | None)
+    values = values_of(tensor)
+    values = values.to(dtype or values.dtype, copy=not tensor.dtype.is_block)
+    return values if torch_rank is None else values.reshape(tensor.shape.to_rank(torch_rank))
+
+
+@transfer
+def to_device(
+    tensor: Tensor,
+    device: Device,
+    memory_config: MemoryConfig | None = None,
+    *,
+    queue_id: object = None,
+    cq_id: object = None,
+) -> Tensor:
+    """Copy a tensor to a device.
+
+    Args:
+        tensor: A tensor on the host or on any device.
+        device: Where the copy goes.
+        memory_config: The tensor's own by default.
+
+    Example:
+        >>> ttnn_ops.to_device(ttnn_ops.from_torch(torch.ones(2)), device).storage_type()
+        StorageType.DEVICE
+    """
+    check_argument("device", device, Device)
+    return _moved(tensor, device, memory_config)
+
+
+@transfer
+def from_device(
+    tensor: Tensor, blocking: object = True, *, queue_id: object = None, cq_id: object = None
+) -> Tensor:
+    """Copy a tensor to the host, where it outlives its device.
+
+    Args:
+        tensor: A tensor on a device.
+
+    Example:
+        >>> ttnn_ops.from_device(ttnn_ops.from_torch(torch.ones(2), device=device)).storage_type()
+        StorageType.HOST
+    """
+    return _moved(tensor, None, DRAM_MEMORY_CONFIG)
+
+
+@transfer
+def deallocate(tensor: Tensor, force: object = True) -> None:
+    """Free a tensor. Its memory is reused once no other tensor shares it.
+
+    Views of the tensor stay valid, and freeing twice is harmless.
+
+    Args:
+        tensor: The tensor to free. Any later use of it is an error.
+
+    Example:
+        >>> x = ttnn_ops.from_torch(torch.ones(2), device=device)
+        >>> ttnn_ops.deallocate(x)
+        >>> x.is_allocated()
+        False
+    """
+    check_argument("tensor", tensor, Tensor)
+    tensor.cell = [None]
+
+
+def _moved(tensor: Tensor, device: Device | None, memory_config: MemoryConfig | None) -> Tensor:
+    check_argument("tensor", tensor, Tensor)
+    buffer, spec = buffer_of(tensor), _placed(tensor.spec, device, memory_config)
+    if spec.device is not tensor.spec.device:
+        buffer = store_bytes(buffer.read(spec.nbytes), spec)
+    return wrap(spec, [buffer])
+
+
+def _placed(spec: TensorSpec, device: Device | None, config: MemoryConfig | None) -> TensorSpec:
+    check_argument("device", device, Device | None)
+    check_argument("memory_config", config, MemoryConfig | None)
+    if device is not None and not device.is_open:
+        raise ArgumentError(f"device is {device}: the device was closed")
+    return TensorSpec(spec.shape, spec.dtype, spec.layout, config or spec.memory_config, device)

@@ -1,0 +1,44 @@
+"""TTNN's ways to look at the registry."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ttnn_ops.core.catalogue import OPERATIONS
+from ttnn_ops.core.errors import RegistrationError
+from ttnn_ops.registry.call import OpCall
+from ttnn_ops.registry.operation import Op, Operation
+from ttnn_ops.registry.prepare import plan_call
+
+
+def query_registered_operations(include_experimental: bool = False) -> list[Operation[..., Any]]:
+    """Return the operations by name, followed on request by those under ``experimental``."""
+    names = sorted(OPERATIONS, key=lambda name: (name.startswith("experimental."), name))
+    return [
+        OPERATIONS[name]
+        for name in names
+        if include_experimental or not name.startswith("experimental.")
+    ]
+
+
+def registered_ops() -> list[Op[..., Any]]:
+    """Return every operation that has a rule, and so needs a fallback and a grid."""
+    return [each for each in query_registered_operations(True) if isinstance(each, Op)]
+
+
+def get_golden_function(operation: Operation[..., Any]) -> Callable[..., Any]:
+    """Return an op's reference as a function from torch tensors to torch tensors."""
+    golden: Callable[..., Any] | None = getattr(operation, "golden_function", None)
+    if golden is None:
+        raise RegistrationError(f"get_golden_function: {operation} has no golden function")
+    return golden
+
+
+def get_fallback_function(operation: Operation[..., Any]) -> Callable[..., Any]:
+    """Return an op's reference as a function of our tensors, on a device or on the host."""
+    get_golden_function(operation)
+
+    def run_fallback(*args: Any, **kwargs: Any) -> Any:
+        call = OpCall(operation, args, kwargs, *plan_call(operation, args, kwargs, on_host=True))
+        return call.deliver(call.store(call.reference()))
+
+    return run_fallback
