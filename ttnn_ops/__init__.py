@@ -1,0 +1,66 @@
+"""An op library with the API of Tenstorrent's TTNN, and the tools that keep its kernels right."""
+
+from ttnn_ops import fallback as fallback
+from ttnn_ops.core.activation import GeluVariant, UnaryOpType, UnaryWithParam
+from ttnn_ops.core.config import CONFIG, manage_config
+from ttnn_ops.core.device import Device
+from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.core.errors import (
+    AllocationError,
+    ArgumentError,
+    ArgumentTypeError,
+    FallbackError,
+    FallbackWarning,
+    MismatchError,
+    OutOfRangeError,
+    RegistrationError,
+    TtnnError,
+)
+from ttnn_ops.core.memory import (
+    DRAM_MEMORY_CONFIG,
+    L1_MEMORY_CONFIG,
+    TILE_SIZE,
+    BufferType,
+    Layout,
+    MemoryConfig,
+    StorageType,
+    TensorMemoryLayout,
+)
+from ttnn_ops.core.spec import Shape, TensorSpec
+from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.debug.verdict import Verdict, compare
+from ttnn_ops.device.backends import close_device, manage_device, open_device, synchronize_device
+from ttnn_ops.registry.fallback_log import fallback_counts, reset_fallback_counts
+from ttnn_ops.registry.ops.binary import add, add_, multiply, multiply_, subtract, subtract_
+from ttnn_ops.registry.ops.core import to_layout, to_memory_config, typecast
+from ttnn_ops.registry.ops.data_movement import concat, permute, reshape, slice, transpose
+from ttnn_ops.registry.ops.embedding import EmbeddingsType, embedding
+from ttnn_ops.registry.ops.matmul import linear, matmul
+from ttnn_ops.registry.ops.normalization import layer_norm, softmax
+from ttnn_ops.registry.ops.reduction import mean, sum
+from ttnn_ops.registry.ops.transfers import deallocate, from_device, from_torch, to_device, to_torch
+from ttnn_ops.registry.ops.unary import exp, gelu, relu, silu, tanh
+from ttnn_ops.registry.queries import (
+    get_fallback_function,
+    get_golden_function,
+    query_registered_operations,
+)
+
+__version__ = "0.1.0"
+
+bfloat16 = DataType.BFLOAT16
+float32 = DataType.FLOAT32
+bfloat8_b = DataType.BFLOAT8_B
+bfloat4_b = DataType.BFLOAT4_B
+int32 = DataType.INT32
+uint32 = DataType.UINT32
+uint16 = DataType.UINT16
+uint8 = DataType.UINT8
+int64 = DataType.INT64
+
+ROW_MAJOR_LAYOUT = Layout.ROW_MAJOR
+TILE_LAYOUT = Layout.TILE
+
+MeshDevice = Device
+mul, mul_ = multiply, multiply_
+sub, sub_ = subtract, subtract_

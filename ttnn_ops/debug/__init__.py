@@ -1,0 +1,1 @@
+"""The verdict, and the tools that apply it to a running model."""

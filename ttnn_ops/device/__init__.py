@@ -1,0 +1,1 @@
+"""Back ends, and the formulas and compositions that they share."""

@@ -1,0 +1,73 @@
+"""Finding back ends, and opening and closing devices."""
+
+import functools
+import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ttnn_ops.core.device import Backend, Device
+from ttnn_ops.core.errors import ArgumentError
+from ttnn_ops.registry.operation import Op, Operation
+from ttnn_ops.registry.parameters import check_argument
+from ttnn_ops.registry.prepare import EVERY_BACKEND
+
+#: Each back end's package. Importing it attaches its kernels and defines ``BACKEND``.
+PACKAGES = {"cpu": "ttnn_ops.device.cpu"}
+
+
+@functools.cache
+def load_backend(name: str) -> Backend:
+    importlib.import_module("ttnn_ops.device.shared")
+    backend: Backend = importlib.import_module(PACKAGES[name]).BACKEND
+    return backend
+
+
+def backends_of(operation: Operation[..., Any]) -> list[str]:
+    """Return the back ends that declare a kernel for an op. All of them make transfers."""
+    names = [load_backend(name).name for name in PACKAGES]
+    if not isinstance(operation, Op) or EVERY_BACKEND in operation.kernels:
+        return names
+    return [name for name in names if name in operation.kernels]
+
+
+def open_device(
+    device_id: int = 0,
+    backend: str = "cpu",
+    *,
+    l1_small_size: object = None,
+    trace_region_size: object = None,
+    num_command_queues: object = None,
+    dispatch_core_config: object = None,
+    worker_l1_size: object = None,
+) -> Device:
+    """Open a device. On the CPU any id names a logical device; the keywords are hardware hints."""
+    check_argument("open_device: device_id", device_id, int)
+    if device_id < 0:
+        raise ArgumentError(f"open_device: device_id is {device_id}; expected 0 or more")
+    if backend not in PACKAGES:
+        raise ArgumentError(
+            f"open_device: backend is {backend!r}; expected {' or '.join(PACKAGES)}"
+        )
+    return Device(device_id, load_backend(backend))
+
+
+def close_device(device: Device) -> None:
+    """Close a device. Its tensors can no longer be used."""
+    check_argument("close_device: device", device, Device)
+    device.close()
+
+
+@contextmanager
+def manage_device(device_id: int = 0, backend: str = "cpu") -> Iterator[Device]:
+    """Open a device for the length of a ``with`` block."""
+    device = open_device(device_id, backend)
+    try:
+        yield device
+    finally:
+        device.close()
+
+
+def synchronize_device(device: Device, cq_id: object = None, sub_device_ids: object = ()) -> None:
+    """Wait for a device's work. On the CPU each op has finished when it returns."""
+    check_argument("synchronize_device: device", device, Device)

@@ -1,0 +1,1 @@
+"""Kernels that are particular to the CPU, one module a family."""

@@ -1,0 +1,164 @@
+"""Softmax and layer norm."""
+
+import math
+
+from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.cpu.array import Array
+from ttnn_ops.device.cpu.elementary import CpuMath
+from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.launch import blocks_of
+from ttnn_ops.device.cpu.program import CPU, CpuProgram
+from ttnn_ops.device.cpu.rows import row_sums
+from ttnn_ops.device.cpu.value import F32, F64, Type, Value
+from ttnn_ops.registry.ops import normalization as ops
+from ttnn_ops.registry.plan import Plan
+
+# Rows up to this long keep their exponentials on the stack; longer ones compute them twice.
+_KEPT_ROW = 1 << 15
+_COLUMN_BLOCK = 512
+
+
+@kernel
+def _softmax_rows(
+    k: KernelCode, source_dtype: DataType, target_dtype: DataType, keep: bool
+) -> None:
+    source, target = k.array("source", source_dtype), k.array("target", target_dtype)
+    length, lanes = k.size("length"), k.lanes
+    m = CpuMath(k, precise=target_dtype is not DataType.BFLOAT16)
+    kept = k.local(F32, _KEPT_ROW if keep else 1)
+
+    def one_row(row: Array, result: Array) -> None:
+        highest = k.variable(k.constant(-math.inf, F32.times(lanes)))
+        for at, mask in k.vectors(0, length, lanes):
+            x = row.load(at, lanes, mask)
+            highest.value = k.at_least(
+                highest.value, x if mask is None else k.where(mask, x, -math.inf)
+            )
+        peak = highest.value.fold(k.at_least)
+
+        def weights(at: Value, mask: Value | None) -> list[Value]:
+            weight = m.exp_of_negative(row.load(at, lanes, mask) - peak)
+            if keep:
+                kept.store(at, weight)
+            return [weight]
+
+        scale = 1 / row_sums(k, 0, length, F32.times(lanes), 1, weights)[0].to(F32)
+        for at, mask in k.vectors(0, length, lanes):
+            result.store(at, (kept.load(at, lanes) if keep else weights(at, mask)[0]) * scale, mask)
+
+    for task in k.tasks():
+        one_row(source + task * length, target + task * length)
+
+
+@kernel
+def _softmax_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataType) -> None:
+    source, target = k.array("source", source_dtype), k.array("target", target_dtype)
+    length, inner, blocks, lanes = k.size("length"), k.size("inner"), k.size("blocks"), k.lanes
+    m = CpuMath(k, precise=target_dtype is not DataType.BFLOAT16)
+    peaks, scales = k.local(F32, _COLUMN_BLOCK), k.local(F32, _COLUMN_BLOCK)
+    totals = k.local(F64, _COLUMN_BLOCK)
+    for task in k.tasks():
+        left, right = k.block(task % blocks, k.size("block_columns"), inner)
+        corner, width = task // blocks * length * inner + left, right - left
+        for at in k.loop(0, width, lanes):
+            peaks.store(at, k.constant(-math.inf, F32.times(lanes)))
+            totals.store(at, k.constant(0, F64.times(lanes)))
+        for stage in ("peak", "total", "result"):
+            for row in k.loop(0, length):
+                for at, mask in k.vectors(0, width, lanes):
+                    position = corner + row * inner + at
+                    x, peak = source.load(position, lanes, mask), peaks.load(at, lanes)
+                    if stage == "peak":
+                        peaks.store(at, k.at_least(peak, x))
+                    elif stage == "total":
+                        totals.store(
+                            at, totals.load(at, lanes) + m.exp_of_negative(x - peak).to(F64)
+                        )
+                    else:
+                        target.store(
+                            position, m.exp_of_negative(x - peak) * scales.load(at, lanes), mask
+                        )
+            if stage == "total":
+                for at in k.loop(0, width, lanes):
+                    scales.store(at, 1 / totals.load(at, lanes).to(F32))
+
+
+@ops.softmax.kernel(CPU)
+def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
+    tensor, dim = plan.attributes
+    source, target, shape = program.read(tensor), program.write(), tensor.shape or (1,)
+    outer, length, inner = math.prod(shape[:dim]), shape[dim], math.prod(shape[dim + 1 :])
+    block_columns = _COLUMN_BLOCK if outer > 7 else min(_COLUMN_BLOCK, 32 * blocks_of(inner, 64))
+    blocks = blocks_of(inner, block_columns)
+    if inner == 1:
+        variant = _softmax_rows(source.dtype, target.dtype, length <= _KEPT_ROW)
+    else:
+        variant = _softmax_columns(source.dtype, target.dtype)
+    program.launch(
+        variant,
+        tasks=outer * blocks,
+        work=6 * source.volume + 128 * outer,
+        source=source,
+        target=target,
+        length=length,
+        inner=inner,
+        blocks=blocks,
+        block_columns=block_columns,
+    )
+
+
+@kernel
+def _layer_norm(k: KernelCode, dtypes: tuple[tuple[str, DataType], ...]) -> None:
+    arrays = {name: k.array(name, dtype) for name, dtype in dtypes}
+    length, epsilon = k.size("length"), k.scalar("epsilon", F64)
+
+    def one_row(start: Value, kind: Type) -> Value:
+        """Normalise a row in float32 or float64, and return its variance plus epsilon."""
+        lanes, element, count = kind.lanes, kind.times(1), length.to(F64)
+
+        def load(name: str, at: Value, mask: Value | None) -> Value:
+            return arrays[name].load(at, lanes, mask).to(element)
+
+        def values(at: Value, mask: Value | None) -> list[Value]:
+            x = load("source", start + at, mask)
+            return [x + load("residual", start + at, mask) if "residual" in arrays else x]
+
+        rough_mean = (row_sums(k, 0, length, kind, 1, values)[0] / count).to(element)
+
+        def deviations(at: Value, mask: Value | None) -> list[Value]:
+            deviation = values(at, mask)[0] - rough_mean
+            return [deviation, deviation * deviation]
+
+        # The mean of the deviations is the rough mean's error, so a constant row gives exactly 0.
+        shift, square = (total / count for total in row_sums(k, 0, length, kind, 2, deviations))
+        spread = k.at_least(square - shift * shift, 0) + epsilon
+        scale, correction = (1 / k.intrinsic("sqrt", spread)).to(element), shift.to(element)
+        for at, mask in k.vectors(0, length, lanes):
+            result = (deviations(at, mask)[0] - correction) * scale
+            weight = load("weight", at, mask) if "weight" in arrays else 1
+            result = k.fma(result, weight, load("bias", at, mask) if "bias" in arrays else -0.0)
+            arrays["target"].store(start + at, result, mask)
+        return spread
+
+    for task in k.tasks():
+        spread = one_row(task * length, F32.times(k.lanes))
+        # Squares of huge or tiny values leave float32's range.
+        with k.when(~((spread > 1e-30) & (spread < 1e37))):
+            one_row(task * length, F64.times(4))
+
+
+@ops.layer_norm.kernel(CPU)
+def layer_norm(plan: Plan[ops.LayerNorm], program: CpuProgram) -> None:
+    tensor, epsilon, weight, bias, residual = plan.attributes
+    given = {"source": tensor, "weight": weight, "bias": bias, "residual": residual}
+    views = {name: program.read(each) for name, each in given.items() if each is not None}
+    views["target"] = program.write()
+    rows = math.prod(tensor.shape[:-1])
+    program.launch(
+        _layer_norm(tuple((name, view.dtype) for name, view in views.items())),
+        rows,
+        4 * tensor.logical_volume() + 128 * rows,
+        length=tensor.shape[-1],
+        epsilon=epsilon,
+        **views,
+    )
