@@ -1,0 +1,82 @@
+"""Every op through the public API, allocation included, beside torch eager on the same threads."""
+
+import random
+import statistics
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import ttnn_ops
+from benchmarks.timing import interleaved, show
+from sweeps.grid import Vector, load_grids, plain
+from sweeps.inputs import make_arguments
+from ttnn_ops.registry.reference import map_tensors
+
+SHAPES = {"small": (32, 32), "medium": (384, 1024), "large": (4096, 4096)}
+
+
+@dataclass(frozen=True)
+class Row:
+    op: str
+    case: str
+    size: str
+    ours: float
+    torch: float
+
+    @property
+    def ratio(self) -> float:
+        return self.torch / self.ours
+
+    def __str__(self) -> str:
+        times = f"{show(self.ours):>12}{show(self.torch):>12}{self.ratio:>8.2f}x"
+        return f"{self.op:<17}{self.size:<8}{self.case:<45}{times}"
+
+
+HEADER = f"{'op':<17}{'size':<8}{'case':<45}{'ours':>12}{'torch':>12}{'ratio':>9}"
+
+
+def _shapes(seed: int | None) -> dict[str, tuple[int, ...]]:
+    if seed is None:
+        return dict(SHAPES)
+    draw = random.Random(seed)
+    return {
+        size: tuple(8 * round(side * draw.uniform(0.7, 1.3) / 8) for side in shape)
+        for size, shape in SHAPES.items()
+    }
+
+
+def _measure(vector: Vector, size: str, device: ttnn_ops.Device) -> Row:
+    op, eager = vector.grid.op, vector.grid.eager
+    assert eager is not None
+    args, kwargs = make_arguments(vector.arguments, device, vector.seed)
+    own = map_tensors(
+        op.parameters.without_shared(args, kwargs), ttnn_ops.Tensor, ttnn_ops.to_torch
+    )
+    ours, theirs = interleaved(partial(op, *args, **kwargs), partial(eager, *own[0], **own[1]))
+    shown = plain(vector.parameters)
+    case = ["x".join(map(str, shown.pop("shape"))), shown.pop("dtype")]
+    return Row(
+        op.name, " ".join([*case, *(f"{k}={v}" for k, v in shown.items())]), size, ours, theirs
+    )
+
+
+def rows(names: Collection[str], sizes: Collection[str], seed: int | None) -> Iterator[Row]:
+    """Time each op's `timed` grids at the benchmark's shapes, or at seeded shapes near them."""
+    timed = [grid for grids in load_grids().values() for grid in grids if grid.eager]
+    with (
+        ttnn_ops.manage_device() as device,
+        ttnn_ops.manage_config("throw_exception_on_fallback", True),
+    ):
+        for grid in timed:
+            if (not names or grid.op.name in names) and grid.op.kernels:
+                for size in sizes:
+                    for vector in replace(grid, axes={**grid.axes, "shape": [_shapes(seed)[size]]}):
+                        yield _measure(vector, size, device)
+
+
+def summary(measured: Collection[Row]) -> Iterator[str]:
+    for sizes in (["small"], ["medium"], ["large"], ["medium", "large"]):
+        if chosen := [row for row in measured if row.size in sizes]:
+            mean = statistics.geometric_mean(row.ratio for row in chosen)
+            lost = sum(row.ratio < 1 for row in chosen)
+            yield f"{' and '.join(sizes)}: geometric mean {mean:.2f}x over {len(chosen)} rows; {lost} below 1x"
