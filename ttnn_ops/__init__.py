@@ -28,9 +28,19 @@ from ttnn_ops.core.memory import (
 )
 from ttnn_ops.core.spec import Shape, TensorSpec
 from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.debug.blame import Blame, Suspect, blame
+from ttnn_ops.debug.candidate import use_candidate
+from ttnn_ops.debug.export import write_report
+from ttnn_ops.debug.record import Record, Report
+from ttnn_ops.debug.session import (
+    comparison_mode_report,
+    enable_debug_decorator,
+    override_pcc_of_debug_decorator,
+)
 from ttnn_ops.debug.verdict import Verdict, compare
 from ttnn_ops.device.backends import close_device, manage_device, open_device, synchronize_device
 from ttnn_ops.registry.fallback_log import fallback_counts, reset_fallback_counts
+from ttnn_ops.registry.hooks import register_post_operation_hook, register_pre_operation_hook
 from ttnn_ops.registry.ops.binary import add, add_, multiply, multiply_, subtract, subtract_
 from ttnn_ops.registry.ops.core import to_layout, to_memory_config, typecast
 from ttnn_ops.registry.ops.data_movement import concat, permute, reshape, slice, transpose

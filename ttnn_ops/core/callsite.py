@@ -13,3 +13,19 @@ def user_frame(skip: int = 0) -> tuple[FrameType, int]:
     while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
     return frame, level
+
+
+def user_stack(depth: int = 4) -> tuple[str, ...]:
+    """Return ``file:line`` of the call in the user's code, then of the callers in the same folder."""
+    frame: FrameType | None = user_frame()[0]
+    assert frame is not None
+    folder, stack = os.path.dirname(frame.f_code.co_filename), list[str]()
+    while frame and len(stack) < depth and os.path.dirname(frame.f_code.co_filename) == folder:
+        stack.append(sys.intern(f"{frame.f_code.co_filename}:{frame.f_lineno}"))
+        frame = frame.f_back
+    return tuple(stack)
+
+
+def short_location(location: str) -> str:
+    """Drop the current folder from the front of a location."""
+    return location.removeprefix(os.getcwd() + os.sep)

@@ -19,6 +19,12 @@ WATCHERS: list[Callable[[], None]] = []
 class Config:
     #: Raise ``FallbackError`` where a call has no kernel, instead of running its fallback.
     throw_exception_on_fallback: bool = False
+    #: Check every device call against its fallback, as the debug decorator does.
+    enable_comparison_mode: bool = False
+    #: The PCC that a checked call must reach.
+    comparison_mode_pcc: float = DEFAULT_PCC
+    #: In comparison mode, raise ``MismatchError`` at a failed call instead of logging it.
+    comparison_mode_should_raise_exception: bool = False
     #: Accepted for TTNN code. Hooks and comparison mode work with either value.
     enable_fast_runtime_mode: bool = True
 

@@ -38,13 +38,15 @@ def convert(values: torch.Tensor, dtype: DataType) -> torch.Tensor:
     return rounded
 
 
+def as_bytes(values: torch.Tensor) -> torch.Tensor:
+    """Return a tensor's bytes in row-major order, without a copy where they already lie so."""
+    return values.contiguous().as_strided((values.numel(),), (1,)).view(torch.uint8)
+
+
 def encode(values: torch.Tensor, dtype: DataType) -> torch.Tensor:
     """Return the flat bytes that store `values` as `dtype`; they may share memory with `values`."""
-    if not values.numel():
-        return torch.empty(0, dtype=torch.uint8)
-    if not dtype.is_block:
-        flat = convert(values, dtype).contiguous().as_strided((values.numel(),), (1,))
-        return flat.view(torch.uint8)
+    if not dtype.is_block or not values.numel():
+        return as_bytes(convert(values, dtype) if values.numel() else values)
     width = values.shape[-1] if values.ndim else 1
     rows = values.reshape(-1, width)
     stored = torch.empty(len(rows), dtype.row_bytes(width), dtype=torch.uint8)

@@ -72,6 +72,8 @@ class Check:
 
 
 def same_bytes(first: torch.Tensor, second: torch.Tensor) -> bool:
+    if len(first) != len(second):
+        return False
     whole = len(first) // 8 * 8
     words = (each[:whole].view(torch.int64) for each in (first, second))
     return (not whole or torch.equal(*words)) and torch.equal(first[whole:], second[whole:])

@@ -74,8 +74,10 @@ class Correlation:
         return math.sqrt(self._spread / max(1, self.count) + self._mean**2)
 
     @property
-    def error_rms(self) -> float:
-        return math.sqrt(max(0.0, self._error_spread) / max(1, self.count) + self._mean_error**2)
+    def relative_error(self) -> float:
+        """The root mean square of the errors, over that of the expected values."""
+        error = math.sqrt(max(0.0, self._error_spread) / max(1, self.count) + self._mean_error**2)
+        return error and (error / self.expected_rms if self.expected_rms else math.inf)
 
     @property
     def pcc(self) -> float:

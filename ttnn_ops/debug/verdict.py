@@ -111,11 +111,7 @@ class Comparison:
                 lowest, highest = map(int, steps.aminmax())
                 if not (finite and max(-lowest, highest) <= self._ulps and self._ulps):
                     self._suspects.append(chunk)
-        scale = correlation.expected_rms
-        relative = (
-            correlation.error_rms / scale if scale else math.inf if correlation.error_rms else 0.0
-        )
-        verdict = Verdict(True, correlation.pcc, "bit-exact", relative)
+        verdict = Verdict(True, correlation.pcc, "bit-exact", correlation.relative_error)
         if self._any_wrong():
             return self._describe_wrong(verdict)
         if self._exact or not differing:

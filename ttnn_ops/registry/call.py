@@ -83,17 +83,21 @@ class OpCall(Call):
         """Return the values that an input had when the call was made. Do not write to them."""
         return load(self.operands[operand.slot], operand.spec)
 
-    def torch_arguments(self, read: Reader | None = None) -> Arguments:
-        """Return the caller's own arguments, with torch tensors for ours."""
+    def named_arguments(self) -> Arguments:
+        """Return the caller's arguments, with each tensor as its operand and hints as ``None``."""
         parameters, operands = self.operation.parameters, iter(self.inputs)
 
         def name_tensors(name: str, value: Any) -> Any:
             is_hint = name in parameters.hints
-            return value if is_hint else map_tensors(value, Tensor, lambda _: next(operands))
+            return None if is_hint else map_tensors(value, Tensor, lambda _: next(operands))
 
-        args = list(map(name_tensors, parameters.positional, self.args))
+        args = tuple(map(name_tensors, parameters.positional, self.args))
         kwargs = {name: name_tensors(name, value) for name, value in self.kwargs.items()}
-        own = parameters.without_shared(args, parameters.respell(kwargs))
+        return args, parameters.respell(kwargs)
+
+    def torch_arguments(self, read: Reader | None = None) -> Arguments:
+        """Return the caller's own arguments, with torch tensors for ours."""
+        own = self.operation.parameters.without_shared(*self.named_arguments())
         arguments: Arguments = map_tensors(own, Operand, read or self.read)
         return arguments
 

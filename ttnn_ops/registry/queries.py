@@ -1,10 +1,12 @@
 """TTNN's ways to look at the registry."""
 
+import difflib
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from ttnn_ops.core.catalogue import OPERATIONS
-from ttnn_ops.core.errors import RegistrationError
+from ttnn_ops.core.errors import ArgumentError, RegistrationError
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.prepare import plan_call
@@ -42,3 +44,16 @@ def get_fallback_function(operation: Operation[..., Any]) -> Callable[..., Any]:
         return call.deliver(call.store(call.reference()))
 
     return run_fallback
+
+
+def find_op(name: str) -> Op[..., Any]:
+    """Return the op that a user named, or suggest the nearest names."""
+    bare = name.removeprefix("ttnn_ops.").removeprefix("ttnn.")
+    found = OPERATIONS.get(bare) or getattr(sys.modules["ttnn_ops"], bare, None)
+    if isinstance(found, Op):
+        return found
+    if isinstance(found, Operation):
+        raise ArgumentError(f"{bare} only moves or frees tensors; it has no kernel and no grid")
+    near = difflib.get_close_matches(bare, [each.name for each in registered_ops()], n=3)
+    advice = f"did you mean {' or '.join(near)}?" if near else "see `python -m ttnn_ops ops`"
+    raise ArgumentError(f"there is no op {name!r}; {advice}")

@@ -1,7 +1,7 @@
 """An op's fallback, run in higher precision than any kernel."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from ttnn_ops.registry.keys import run_time_number
 from ttnn_ops.registry.parameters import Arguments, Parameters
 
 
-def map_tensors(value: Any, kind: type, function: Callable[[Any], Any]) -> Any:
+def map_tensors(value: Any, kind: type | tuple[type, ...], function: Callable[[Any], Any]) -> Any:
     """Apply a function to each instance of `kind` in nested lists, tuples and dicts."""
     if isinstance(value, kind):
         return function(value)
@@ -23,9 +23,13 @@ def map_tensors(value: Any, kind: type, function: Callable[[Any], Any]) -> Any:
     return value
 
 
-def find_tensors(value: Any, kind: type) -> list[Any]:
+def find_tensors(value: Any, kind: type | tuple[type, ...]) -> list[Any]:
     found: list[Any] = []
-    map_tensors(value, kind, found.append)
+    if isinstance(value, kind):
+        found.append(value)
+    elif isinstance(value, list | tuple | Mapping):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            found += find_tensors(item, kind)
     return found
 
 

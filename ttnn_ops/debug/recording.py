@@ -1,0 +1,45 @@
+"""Recording the distinct calls that a model makes, so that a sweep can run exactly those."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ttnn_ops.core.errors import ArgumentError
+from ttnn_ops.debug.codec import encode_call, read_versioned
+from ttnn_ops.registry.call import OpCall
+from ttnn_ops.registry.intercept import Call, intercepting
+
+FORMAT, VERSION = "ttnn_ops.calls", 1
+
+
+@contextmanager
+def recording(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Write the distinct device calls of a ``with`` block to a file, without tensor values."""
+    calls: dict[str, dict[str, Any]] = {}
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+
+    def record(call: Call, proceed: Callable[[], Any]) -> Any:
+        result = proceed()
+        if isinstance(call, OpCall) and call.prepared.devices:
+            encoded = encode_call(call)
+            calls.setdefault(json.dumps(encoded, sort_keys=True), encoded)
+        return result
+
+    try:
+        with intercepting(record):
+            yield
+    finally:
+        lines = ",\n".join(map(json.dumps, calls.values()))
+        Path(path).write_text(
+            f'{{"format": "{FORMAT}", "version": {VERSION}, "calls": [\n{lines}\n]}}\n'
+        )
+
+
+def read_calls(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
+    calls = read_versioned(path, FORMAT, VERSION).get("calls")
+    if not isinstance(calls, list) or not all(isinstance(each, dict) for each in calls):
+        raise ArgumentError(f"{path} is damaged: it has no list of calls")
+    return calls
