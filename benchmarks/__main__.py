@@ -4,12 +4,14 @@ import argparse
 import dataclasses
 import json
 import os
+from collections.abc import Callable, Iterable
+from functools import partial
 
 # Two OpenMP threads on one core stall every parallel region, ours and torch's alike. The runtime
 # reads this when torch loads it.
 os.environ.setdefault("OMP_PROC_BIND", "true")
 
-from benchmarks import ops
+from benchmarks import debug, ops, sweep_runner
 
 
 def run_ops(options: argparse.Namespace) -> None:
@@ -25,6 +27,11 @@ def run_ops(options: argparse.Namespace) -> None:
     print("", *ops.summary(measured), sep="\n")
 
 
+def print_lines(lines: Callable[[], Iterable[str]], options: argparse.Namespace) -> None:
+    for line in lines():
+        print(line, flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks")
     commands = parser.add_subparsers(required=True)
@@ -34,6 +41,10 @@ def main() -> None:
     command.add_argument("--seed", type=int, help="draw other shapes of about the same sizes")
     command.add_argument("--json", action="store_true")
     command.set_defaults(run=run_ops)
+    for name, module in (("debug", debug), ("sweeps", sweep_runner)):
+        commands.add_parser(name, help=module.__doc__).set_defaults(
+            run=partial(print_lines, module.lines)
+        )
     options = parser.parse_args()
     options.run(options)
 

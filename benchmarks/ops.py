@@ -8,9 +8,10 @@ from functools import partial
 
 import ttnn_ops
 from benchmarks.timing import interleaved, show
-from sweeps.grid import Vector, load_grids, plain
+from sweeps.declare import library_grids
+from sweeps.grid import Vector, describe
 from sweeps.inputs import make_arguments
-from ttnn_ops.registry.reference import map_tensors
+from sweeps.perf import torch_call
 
 SHAPES = {"small": (32, 32), "medium": (384, 1024), "large": (4096, 4096)}
 
@@ -48,21 +49,16 @@ def _shapes(seed: int | None) -> dict[str, tuple[int, ...]]:
 def _measure(vector: Vector, size: str, device: ttnn_ops.Device) -> Row:
     op, eager = vector.grid.op, vector.grid.eager
     assert eager is not None
-    args, kwargs = make_arguments(vector.arguments, device, vector.seed)
-    own = map_tensors(
-        op.parameters.without_shared(args, kwargs), ttnn_ops.Tensor, ttnn_ops.to_torch
-    )
-    ours, theirs = interleaved(partial(op, *args, **kwargs), partial(eager, *own[0], **own[1]))
-    shown = plain(vector.parameters)
-    case = ["x".join(map(str, shown.pop("shape"))), shown.pop("dtype")]
-    return Row(
-        op.name, " ".join([*case, *(f"{k}={v}" for k, v in shown.items())]), size, ours, theirs
-    )
+    args, kwargs = made = make_arguments(vector.arguments, device, vector.seed)
+    ours, theirs = interleaved(partial(op, *args, **kwargs), torch_call(op, made, eager))
+    rest = dict(vector.parameters)
+    case = f"{'x'.join(map(str, rest.pop('shape')))} {rest.pop('dtype')} {describe(rest)}"
+    return Row(op.name, case.strip(), size, ours, theirs)
 
 
 def rows(names: Collection[str], sizes: Collection[str], seed: int | None) -> Iterator[Row]:
     """Time each op's `timed` grids at the benchmark's shapes, or at seeded shapes near them."""
-    timed = [grid for grids in load_grids().values() for grid in grids if grid.eager]
+    timed = [grid for grids in library_grids().values() for grid in grids if grid.eager]
     with (
         ttnn_ops.manage_device() as device,
         ttnn_ops.manage_config("throw_exception_on_fallback", True),

@@ -1,35 +1,52 @@
-"""Declaring grids. A grid is a product of axes that is indexed, never listed."""
+"""Grids and their vectors. A grid is a product of axes that is indexed, never listed."""
 
 import enum
 import hashlib
-import importlib
 import json
 import math
-import pkgutil
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-from ttnn_ops.core.dtypes import DataType
+from ttnn_ops import ArgumentError
 from ttnn_ops.registry.operation import Op
 
 
-class Arguments(NamedTuple):
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
+@dataclass(frozen=True)
+class Arguments:
+    """A call to make, with an ``Input`` for each tensor."""
+
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    #: Why the call is not run; or why it must fail, in which case passing is a failure.
+    skip_reason: str = ""
+    failure_reason: str = ""
+
+    def skipped(self, reason: str) -> "Arguments":
+        return replace(self, skip_reason=_reason(reason))
+
+    def expected_to_fail(self, reason: str) -> "Arguments":
+        return replace(self, failure_reason=_reason(reason))
+
+
+def _reason(reason: object) -> str:
+    if not isinstance(reason, str) or not reason.strip():
+        raise ArgumentError("a skip or an expected failure needs a reason")
+    return reason
 
 
 def call(*args: Any, **kwargs: Any) -> Arguments:
-    """Describe a call, with an `Input` for each tensor."""
+    """Describe a call, with an ``Input`` for each tensor."""
     return Arguments(args, kwargs)
-
-
-Build = TypeVar("Build", bound=Callable[..., Arguments | None])
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    op: Op[..., Any]
+    #: An op; or the name of a sweep module in TTNN's form, which brings its own `script`.
+    subject: Op[..., Any] | str
     name: str
     axes: Mapping[str, Sequence[Any]]
     #: Takes one value of each axis, and returns the call, or ``None`` if they make no sense.
@@ -38,103 +55,123 @@ class Grid:
     refusal: str | None = None
     #: The same work in torch, in a grid that the benchmarks draw their rows from.
     eager: Callable[..., Any] | None = None
+    script: Callable[..., Any] | None = None
 
     @property
+    def title(self) -> str:
+        return self.subject if isinstance(self.subject, str) else self.subject.name
+
+    @property
+    def op(self) -> Op[..., Any]:
+        assert isinstance(self.subject, Op), "a sweep module has no op"
+        return self.subject
+
+    @cached_property
     def size(self) -> int:
         return math.prod(map(len, self.axes.values()))
 
-    def parameters(self, index: int) -> dict[str, Any]:
-        chosen = {}
-        for name, values in reversed(list(self.axes.items())):
-            index, position = divmod(index, len(values))
-            chosen[name] = values[position]
-        return dict(reversed(chosen.items()))
+    @cached_property
+    def labels(self) -> dict[str, Sequence[Any]]:
+        """The axes as JSON holds them and as users type them."""
+        return {name: _labels(values) for name, values in self.axes.items()}
 
-    def vector(self, index: int) -> "Vector | None":
-        parameters = self.parameters(index)
-        arguments = self.build(**parameters)
-        return None if arguments is None else Vector(self, index, parameters, arguments)
+    def vector(self, positions: Sequence[int]) -> "Vector | None":
+        """Return the vector at one position of each axis."""
+        chosen = {
+            name: values[at]
+            for (name, values), at in zip(self.axes.items(), positions, strict=True)
+        }
+        try:
+            arguments = self.build(**chosen)
+            if not isinstance(arguments, Arguments | None):
+                raise TypeError(
+                    f"it returned a {type(arguments).__name__}; expected call(...) or None"
+                )
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise ArgumentError(
+                f"{self.title}: grid {self.name} fails on {plain(chosen)}: {cause}"
+            ) from error
+        return None if arguments is None else Vector(self, tuple(positions), arguments)
 
     def __iter__(self) -> Iterator["Vector"]:
-        return filter(None, map(self.vector, range(self.size)))
+        sizes = [len(values) for values in self.axes.values()]
+        return filter(None, (self.vector(unravel(index, sizes)) for index in range(self.size)))
 
 
 @dataclass(frozen=True, eq=False)
 class Vector:
     grid: Grid
-    index: int
-    parameters: dict[str, Any]
+    positions: tuple[int, ...]
     arguments: Arguments
 
-    @property
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        labels = self.grid.labels.items()
+        return {name: values[at] for (name, values), at in zip(labels, self.positions, strict=True)}
+
+    @cached_property
     def id(self) -> str:
-        text = json.dumps([self.grid.name, plain(self.parameters)], sort_keys=True)
-        return f"{self.grid.op.name}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+        text = json.dumps([self.grid.name, self.parameters], sort_keys=True)
+        return f"{self.grid.title}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
     @property
     def seed(self) -> int:
         return int(self.id.rpartition("-")[2], 16)
 
+    def neighbour(self) -> "Vector | None":
+        """Return a runnable vector that differs in one parameter, which the seed chooses."""
+        sizes = [len(values) for values in self.grid.axes.values()]
+        varying = [axis for axis, size in enumerate(sizes) if size > 1]
+        for turn in range(len(varying)):
+            axis, positions = varying[(self.seed + turn) % len(varying)], list(self.positions)
+            positions[axis] += 1 if positions[axis] == 0 else -1
+            found = self.grid.vector(positions)
+            if found is not None and not found.arguments.skip_reason:
+                return found
+        return None
+
+
+def unravel(index: int, sizes: Sequence[int]) -> list[int]:
+    positions = []
+    for size in reversed(sizes):
+        index, position = divmod(index, size)
+        positions.append(position)
+    return positions[::-1]
+
+
+def _labels(values: Sequence[Any]) -> Sequence[Any]:
+    if isinstance(values, range):
+        return values
+    labels, seen = [], Counter[str]()
+    for label in map(plain, values):
+        # Values that print alike, such as two lambdas, must not share an id.
+        seen[text := json.dumps(label)] += 1
+        labels.append(label if seen[text] == 1 else f"{label} #{seen[text]}")
+    return labels
+
 
 def plain(value: Any) -> Any:
-    """Return a parameter as JSON can hold it and as users type it."""
     if isinstance(value, enum.Enum):
         return value.name.lower()
     if isinstance(value, Mapping):
-        return {name: plain(item) for name, item in value.items()}
+        return {str(name): plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain, value), key=str)
     if (
         value is None
         or isinstance(value, str | int)
         or (isinstance(value, float) and math.isfinite(value))
     ):
         return value
-    return repr(value)
+    return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
 
 
-GRIDS: dict[str, list[Grid]] = {}
+def describe(parameters: Mapping[str, Any]) -> str:
+    return " ".join(f"{name}={spell(value)}" for name, value in parameters.items())
 
 
-def sweep(*ops: Op[..., Any], **axes: Sequence[Any]) -> Callable[[Build], Build]:
-    """Sweep some ops over every combination of the axes. The function builds each call."""
-
-    def register(build: Build) -> Build:
-        for op in ops:
-            GRIDS.setdefault(op.name, []).append(Grid(op, build.__name__, axes, build))
-        return build
-
-    return register
-
-
-def timed(
-    op: Op[..., Any], eager: Callable[..., Any] | None = None, **axes: Sequence[Any]
-) -> Callable[[Build], Build]:
-    """Declare a grid that is also the op's benchmark, beside `eager` or else its fallback.
-
-    The function gets ``shape`` (rows and columns, both multiples of 8) and ``dtype`` as well as the
-    axes. The benchmarks put in shapes of their own.
-    """
-    every = {"shape": [(16, 40)], "dtype": [DataType.BFLOAT16, DataType.FLOAT32], **axes}
-
-    def register(build: Build) -> Build:
-        baseline = eager or (op.reference and op.reference.function) or None
-        GRIDS.setdefault(op.name, []).append(Grid(op, build.__name__, every, build, eager=baseline))
-        return build
-
-    return register
-
-
-def refuses(*ops: Op[..., Any], **cases: tuple[Arguments, str]) -> None:
-    """Name calls that must raise, each with text that its error must contain."""
-    for op in ops:
-        for name, (arguments, text) in cases.items():
-            grid = Grid(op, f"refuses_{name}", {}, lambda given=arguments: given, text)
-            GRIDS.setdefault(op.name, []).append(grid)
-
-
-def load_grids() -> dict[str, list[Grid]]:
-    package = importlib.import_module("sweeps.grids")
-    for module in pkgutil.iter_modules(package.__path__):
-        importlib.import_module(f"{package.__name__}.{module.name}")
-    return GRIDS
+def spell(label: Any) -> str:
+    return label if isinstance(label, str) else json.dumps(label, separators=(",", ":"))

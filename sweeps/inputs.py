@@ -2,12 +2,17 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
+
+import torch
 
 import ttnn_ops
 from sweeps.data import generate
-from ttnn_ops import DataType, Device, Layout, Tensor
+from sweeps.grid import Arguments
+from ttnn_ops import DataType, Device, Layout, MemoryConfig, TensorSpec
+from ttnn_ops.core.buffer import check_fits_memory
+from ttnn_ops.core.tensor import store, wrap
 from ttnn_ops.registry.reference import map_tensors
 
 
@@ -20,21 +25,50 @@ class Input:
     #: A kind of data from ``sweeps.data``.
     data: str = "normal"
     layout: Layout = Layout.TILE
+    memory_config: MemoryConfig = ttnn_ops.DRAM_MEMORY_CONFIG
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", tuple(self.shape))
         if self.dtype.is_block:
             object.__setattr__(self, "layout", Layout.TILE)
 
-    def make(self, device: Device, seed: int) -> Tensor:
-        values = generate(self.data, self.shape, self.dtype, seed)
-        return ttnn_ops.from_torch(values, self.dtype, layout=self.layout, device=device)
+    def generate(self, seed: int) -> torch.Tensor:
+        return generate(self.data, self.shape, self.dtype, seed)
+
+    def make(self, device: Device, seed: int) -> ttnn_ops.Tensor:
+        spec = TensorSpec(self.shape, self.dtype, self.layout, self.memory_config, device)
+        check_fits_memory(8 * spec.volume)
+        return wrap(spec, [store(self.generate(seed), spec)])
 
 
-def make_arguments(arguments: Any, device: Device, seed: int) -> tuple[Any, ...]:
+@dataclass(frozen=True, eq=False)
+class Given(Input):
+    """An input with its values spelt out."""
+
+    values: torch.Tensor = field(default_factory=torch.Tensor)
+
+    def generate(self, seed: int) -> torch.Tensor:
+        return self.values
+
+    def holding(self, values: torch.Tensor) -> "Given":
+        return replace(
+            self, shape=values.shape, values=values.clone(memory_format=torch.contiguous_format)
+        )
+
+
+def make_arguments(arguments: Arguments, device: Device, seed: int) -> tuple[Any, ...]:
     """Return a call's positional and keyword arguments, with a tensor for each `Input`."""
-    seeds = itertools.count(seed)
-    made: tuple[Any, ...] = map_tensors(
-        tuple(arguments), Input, lambda each: each.make(device, next(seeds))
-    )
+    seeds, given = itertools.count(seed), (arguments.args, arguments.kwargs)
+    made: tuple[Any, ...] = map_tensors(given, Input, lambda each: each.make(device, next(seeds)))
     return made
+
+
+def concrete(arguments: Arguments, seed: int) -> Arguments:
+    """Return the same call with the values of each `Input` spelt out."""
+    seeds = itertools.count(seed)
+
+    def spell_out(tensor: Input) -> Given:
+        described = {each.name: getattr(tensor, each.name) for each in fields(Input)}
+        return Given(**described, values=tensor.generate(next(seeds)))
+
+    return Arguments(*map_tensors((arguments.args, arguments.kwargs), Input, spell_out))

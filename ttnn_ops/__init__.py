@@ -1,7 +1,11 @@
 """An op library with the API of Tenstorrent's TTNN, and the tools that keep its kernels right."""
 
+import typing as _typing
+
 from ttnn_ops import fallback as fallback
+from ttnn_ops.core import plugins as _plugins
 from ttnn_ops.core.activation import GeluVariant, UnaryOpType, UnaryWithParam
+from ttnn_ops.core.catalogue import OPERATIONS as _OPERATIONS
 from ttnn_ops.core.config import CONFIG, manage_config
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
@@ -50,6 +54,7 @@ from ttnn_ops.registry.ops.normalization import layer_norm, softmax
 from ttnn_ops.registry.ops.reduction import mean, sum
 from ttnn_ops.registry.ops.transfers import deallocate, from_device, from_torch, to_device, to_torch
 from ttnn_ops.registry.ops.unary import exp, gelu, relu, silu, tanh
+from ttnn_ops.registry.plan import Decline
 from ttnn_ops.registry.queries import (
     get_fallback_function,
     get_golden_function,
@@ -74,3 +79,17 @@ TILE_LAYOUT = Layout.TILE
 MeshDevice = Device
 mul, mul_ = multiply, multiply_
 sub, sub_ = subtract, subtract_
+
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name):
+        """Find the ops of plug-ins, and say so where we lack a name."""
+        if name in _OPERATIONS:
+            return _OPERATIONS[name]
+        raise AttributeError(
+            f"module 'ttnn_ops' has no attribute {name!r}: if TTNN has it, it is not implemented "
+            "here. `python -m ttnn_ops ops` lists the ops"
+        )
+
+
+_plugins.load(_plugins.OPS)

@@ -1,7 +1,6 @@
 """Grids of unary ops."""
 
 from collections.abc import Callable
-from inspect import Parameter
 from typing import Any
 
 import torch
@@ -15,7 +14,7 @@ _SHAPES = [
     *axes.SHAPES,
     *axes.EMPTY_SHAPES,
     *axes.LARGE_SHAPES,
-    *((width,) for width in axes.WIDTHS),
+    *((3, width) for width in axes.WIDTHS[1:]),
 ]
 
 
@@ -31,16 +30,22 @@ def sweep_unary(
     `eager` is torch's own kernel, if the fallback is not. `options` has the values to try for each
     of the op's own keywords.
     """
-    first = {name: values[0] for name, values in options.items()}
+    declared = op.parameters.signature.parameters
+
+    def given(keywords: dict[str, Any]) -> dict[str, Any]:
+        """Leave defaults out, as callers do, so that a candidate need not take every keyword."""
+        return {name: value for name, value in keywords.items() if value != declared[name].default}
+
+    first = given({name: values[0] for name, values in options.items()})
     dtypes = axes.FLOATS + axes.INTEGERS * integers
 
     @sweep(op, data=[*axes.DATA, "bits"], dtype=dtypes, **options)
     def values(data: str, dtype: DataType, **keywords: Any) -> Arguments:
-        return call(Input((65, 67), dtype, data), **keywords)
+        return call(Input((65, 67), dtype, data), **given(keywords))
 
     @sweep(op, dtype=axes.PLAIN_FLOATS, **options)
     def every_bfloat16(dtype: DataType, **keywords: Any) -> Arguments:
-        return call(Input((256, 256), dtype, "patterns"), **keywords)
+        return call(Input((256, 256), dtype, "patterns"), **given(keywords))
 
     @sweep(op, shape=_SHAPES, dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b], in_place=[False, True])
     def shapes(shape: tuple[int, ...], dtype: DataType, in_place: bool) -> Arguments:
@@ -49,9 +54,7 @@ def sweep_unary(
 
     @timed(op, eager)
     def whole(shape: tuple[int, ...], dtype: DataType) -> Arguments:
-        defaults = op.parameters.signature.parameters
-        needed = {name: first[name] for name in first if defaults[name].default is Parameter.empty}
-        return call(Input(shape, dtype), **needed)
+        return call(Input(shape, dtype), **first)
 
     refused = Input((4,), DataType.BOOL if integers else ops.int32)
     refuses(op, dtype=(call(refused, **first), "input_tensor has dtype"))

@@ -31,6 +31,9 @@ class Backend(ABC):
     """Memory and a compiler for one kind of hardware."""
 
     name: str
+    #: Whether its programs have the primitives of ``device.program.Program``, and so run the
+    #: kernels that back ends share.
+    has_primitives = False
 
     @abstractmethod
     def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:

@@ -42,7 +42,7 @@ class Examination:
             return
         if not self.call.on_device:
             self.record.fallback_seconds = time.perf_counter() - start
-            self.record.reason = f"ran its fallback: {self.call.prepared.reason}"
+            self.record.reason = f"ran its fallback: {self.call.fallback_reason}"
         elif self._has_reference():
             verdict = self.check.judge(self.result, pcc)
             self.record.passed, self.record.reason = verdict.passed, verdict.reason

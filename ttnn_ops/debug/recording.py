@@ -15,9 +15,18 @@ from ttnn_ops.registry.intercept import Call, intercepting
 FORMAT, VERSION = "ttnn_ops.calls", 1
 
 
+def _whole_number_ranges(call: OpCall) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Yield the range of each input that may hold indices, which a sweep's data must respect."""
+    for operand in call.inputs:
+        is_index = call.operation.family == "embedding" and operand.name != "weight"
+        if operand.logical_volume() and (is_index or not operand.dtype.is_float):
+            low, high = map(int, call.read(operand).long().aminmax())
+            yield str(operand.slot), (low, high)
+
+
 @contextmanager
 def recording(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Write the distinct device calls of a ``with`` block to a file, without tensor values."""
+    """Write the distinct device calls of a ``with`` block to a file, with no values but integer ranges."""
     calls: dict[str, dict[str, Any]] = {}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
 
@@ -25,7 +34,11 @@ def recording(path: str | os.PathLike[str]) -> Iterator[None]:
         result = proceed()
         if isinstance(call, OpCall) and call.prepared.devices:
             encoded = encode_call(call)
-            calls.setdefault(json.dumps(encoded, sort_keys=True), encoded)
+            known = calls.setdefault(json.dumps(encoded, sort_keys=True), encoded)
+            for slot, (low, high) in _whole_number_ranges(call):
+                ranges = known.setdefault("ranges", {})
+                before = ranges.get(slot, (low, high))
+                ranges[slot] = (min(low, before[0]), max(high, before[1]))
         return result
 
     try:

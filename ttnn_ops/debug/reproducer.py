@@ -34,7 +34,7 @@ def _digest(tensors: dict[str, torch.Tensor]) -> str:
     return digest.hexdigest()
 
 
-def save(call: OpCall, folder: Path, reason: str, location: str = "") -> Path:
+def save(call: OpCall, folder: Path, reason: str, location: str, by_candidate: bool) -> Path:
     """Save a call with the inputs that it had, and return its path. Equal calls share a path."""
     needed = sum(operand.spec.nbytes for operand in call.inputs)
     used = sum(path.stat().st_size for path in folder.glob(f"*/{_TENSORS}"))
@@ -52,7 +52,7 @@ def save(call: OpCall, folder: Path, reason: str, location: str = "") -> Path:
         folder
         / f"{call.operation.name}-{hashlib.sha256(json.dumps(content).encode()).hexdigest()[:12]}"
     )
-    notes = {"location": location, "reason": reason, "candidate": call.implementation is not None}
+    notes = {"location": location, "reason": reason, "candidate": by_candidate}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as staging:
         safetensors.torch.save_file(tensors, Path(staging, _TENSORS))

@@ -105,9 +105,9 @@ def _note_failure(examination: Examination, sessions: list[Session]) -> None:
         if session.reproducers and (record.op, record.location) not in session.saved_locations:
             session.saved_locations.add((record.op, record.location))
             try:
-                path = reproducer.save(
-                    examination.call, session.reproducers, record.reason, record.location
-                )
+                call, folder = examination.call, session.reproducers
+                by_candidate = call.implementation is not None
+                path = reproducer.save(call, folder, record.reason, record.location, by_candidate)
                 record.reproducer = os.fspath(path)
             except (OSError, TtnnError) as error:
                 _LOG.warning("no reproducer was saved for %s: %s", record.op, error)

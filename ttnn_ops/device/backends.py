@@ -6,29 +6,34 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ttnn_ops.core import plugins
 from ttnn_ops.core.device import Backend, Device
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.parameters import check_argument
-from ttnn_ops.registry.prepare import EVERY_BACKEND
 
-#: Each back end's package. Importing it attaches its kernels and defines ``BACKEND``.
-PACKAGES = {"cpu": "ttnn_ops.device.cpu"}
+#: Each back end's module. Importing it attaches its kernels and defines ``BACKEND``.
+PACKAGES = {"cpu": "ttnn_ops.device.cpu"} | {
+    entry.name: entry.module for entry in plugins.entry_points(plugins.BACKENDS)
+}
 
 
 @functools.cache
 def load_backend(name: str) -> Backend:
     importlib.import_module("ttnn_ops.device.shared")
     backend: Backend = importlib.import_module(PACKAGES[name]).BACKEND
+    plugins.load(plugins.KERNELS)
     return backend
 
 
 def backends_of(operation: Operation[..., Any]) -> list[str]:
     """Return the back ends that declare a kernel for an op. All of them make transfers."""
-    names = [load_backend(name).name for name in PACKAGES]
-    if not isinstance(operation, Op) or EVERY_BACKEND in operation.kernels:
-        return names
-    return [name for name in names if name in operation.kernels]
+    backends = [load_backend(name) for name in PACKAGES]
+    return [
+        each.name
+        for each in backends
+        if not isinstance(operation, Op) or operation.kernel_for(each)
+    ]
 
 
 def open_device(

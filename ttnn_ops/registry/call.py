@@ -12,7 +12,7 @@ from ttnn_ops.core.tensor import Tensor, load, store, wrap
 from ttnn_ops.registry.fallback_log import falling_back
 from ttnn_ops.registry.intercept import Call
 from ttnn_ops.registry.parameters import Arguments
-from ttnn_ops.registry.plan import MultiPlan, Operand
+from ttnn_ops.registry.plan import Decline, MultiPlan, Operand
 from ttnn_ops.registry.prepare import Prepared
 from ttnn_ops.registry.reference import as_list, map_tensors
 
@@ -33,10 +33,16 @@ class OpCall(Call):
     implementation: Callable[["OpCall"], list[Buffer]] | None = None
     #: Misbehaviour seen while the call ran, in words.
     faults: list[str] = field(default_factory=list)
+    #: Why the implementation would not take the call, if it declined.
+    declined: str = ""
 
     @property
     def on_device(self) -> bool:
-        return self.implementation is not None or self.prepared.executable is not None
+        return not self.declined and bool(self.implementation or self.prepared.executable)
+
+    @property
+    def fallback_reason(self) -> str:
+        return self.declined or self.prepared.reason
 
     @property
     def inputs(self) -> list[Operand]:
@@ -51,14 +57,17 @@ class OpCall(Call):
     def _compute(self) -> list[Buffer]:
         executable = self.prepared.executable
         if self.implementation is not None:
-            return self.implementation(self)
+            try:
+                return self.implementation(self)
+            except Decline as decline:
+                self.declined, executable = f"the candidate declined: {decline}", None
         if executable is not None and self.guarded:
             return executable.run_guarded(self.operands.copy(), self.faults)
         if executable is not None:
             return executable.run(self.operands.copy())
         if not self.prepared.devices:
             return self.store(self.reference())
-        with falling_back(self.operation.name, self.prepared.reason):
+        with falling_back(self.operation.name, self.fallback_reason):
             return self.store(self.reference())
 
     def deliver(self, buffers: Sequence[Buffer]) -> Any:
@@ -110,6 +119,11 @@ class OpCall(Call):
             raise RegistrationError(
                 f"the fallback returned shapes {found}; the rule says {expected}"
             )
+        for result, spec in zip(results, self.prepared.natural, strict=True):
+            if result.is_floating_point() and not spec.dtype.is_float:
+                raise RegistrationError(
+                    f"the fallback returned floats; the rule says {spec.dtype.label}"
+                )
         return results
 
     def store(self, results: Sequence[torch.Tensor]) -> list[Buffer]:

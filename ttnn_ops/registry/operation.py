@@ -6,6 +6,7 @@ from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from ttnn_ops.core import program_cache
 from ttnn_ops.core.catalogue import OPERATIONS
+from ttnn_ops.core.device import Backend
 from ttnn_ops.core.errors import RegistrationError, TtnnError
 from ttnn_ops.core.program_cache import ENTRIES
 from ttnn_ops.core.tensor import Tensor
@@ -16,7 +17,7 @@ from ttnn_ops.registry.intercept import INTERCEPTORS, Call
 from ttnn_ops.registry.keys import PLAIN, Uncacheable, key_of
 from ttnn_ops.registry.parameters import Parameters
 from ttnn_ops.registry.plan import MultiPlan, Plan
-from ttnn_ops.registry.prepare import Prepared, build, plan_call
+from ttnn_ops.registry.prepare import EVERY_BACKEND, Prepared, build, plan_call
 from ttnn_ops.registry.reference import Reference
 
 P = ParamSpec("P")
@@ -109,6 +110,10 @@ class Op(Operation[P, Result]):
             return function
 
         return attach
+
+    def kernel_for(self, backend: Backend) -> Callable[..., None] | None:
+        shared = self.kernels.get(EVERY_BACKEND) if backend.has_primitives else None
+        return self.kernels.get(backend.name, shared)
 
     @property
     def golden_function(self) -> Callable[..., Any] | None:

@@ -69,6 +69,9 @@ class Parameters:
         names = {name for name, kind in self.annotations.items() if Scalar in _options(kind)}
         return frozenset(names | {old for old, new in self.spellings.items() if new in names})
 
+    def takes_tensors(self, name: str) -> bool:
+        return _takes_tensors(self.annotations[name])
+
     def respell(self, kwargs: Mapping[str, Any]) -> dict[str, Any]:
         respelt = {self.spellings.get(name, name): value for name, value in kwargs.items()}
         if len(respelt) < len(kwargs):
@@ -103,7 +106,7 @@ class Parameters:
                     kept.append(args[index])
                 else:
                     rest[name] = args[index]
-            elif in_line and name in rest and _takes_tensors(self.annotations[name]):
+            elif in_line and name in rest and self.takes_tensors(name):
                 kept.append(rest.pop(name))
         return (*kept, *args[len(self.positional) :]), rest
 

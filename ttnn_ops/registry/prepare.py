@@ -119,7 +119,7 @@ def build(operation: Any, prepared: Prepared) -> None:
     if not prepared.devices:
         return
     backend = next(iter(prepared.devices)).backend
-    kernel = operation.kernels.get(backend.name) or operation.kernels.get(EVERY_BACKEND)
+    kernel = operation.kernel_for(backend)
     try:
         if kernel is None:
             raise Decline(f"it has no {backend.name} kernel")

@@ -1,0 +1,1 @@
+"""Models written with ttnn_ops."""

@@ -1,0 +1,49 @@
+"""Timing one vector beside torch."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ttnn_ops
+from sweeps.declare import library_grids
+from ttnn_ops.registry.operation import Op
+from ttnn_ops.registry.reference import map_tensors
+
+_ROUNDS = 5
+_ROUND_SECONDS = 2e-4
+
+
+def torch_call(
+    op: Op[..., Any], made: tuple[Any, ...], eager: Callable[..., Any]
+) -> Callable[[], Any]:
+    """Bind a torch function to the same arguments as an op's call."""
+    args, kwargs = map_tensors(
+        op.parameters.without_shared(*made), ttnn_ops.Tensor, ttnn_ops.to_torch
+    )
+    return partial(eager, *args, **kwargs)
+
+
+def _seconds(function: Callable[[], Any]) -> float:
+    calls, start = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < _ROUND_SECONDS or not calls:
+        function()
+        calls += 1
+    return elapsed / calls
+
+
+def measure(op: Op[..., Any], made: tuple[Any, ...]) -> tuple[float, float | None]:
+    """Return the best time of a call, and of torch's own kernel or else the fallback, in turns."""
+    functions = [partial(op, *made[0], **made[1])]
+    baselines = [grid.eager for grid in library_grids().get(op.name, ()) if grid.eager][:1]
+    for baseline in [*baselines, *([op.reference.function] if op.reference else [])]:
+        # torch lacks some dtypes, and its own kernels lack some of our arguments.
+        with contextlib.suppress(Exception):
+            theirs = torch_call(op, made, baseline)
+            theirs()
+            functions.append(theirs)  # type: ignore[arg-type]
+            break
+    rounds = [list(map(_seconds, functions)) for _ in range(_ROUNDS)]
+    ours, *others = map(min, zip(*rounds, strict=True))
+    return ours, others[0] if others else None
