@@ -16,8 +16,9 @@ from sweeps.outcome import FAILED, PASSED, SKIPPED, Outcome
 from sweeps.sources import seed_everything
 from ttnn_ops import Device, Tensor
 from ttnn_ops.core import program_cache
+from ttnn_ops.core.formats import same_bits
 from ttnn_ops.core.tensor import wrap
-from ttnn_ops.debug.checking import Check, same_bytes
+from ttnn_ops.debug.checking import Check
 from ttnn_ops.debug.summary import describe_failure
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
@@ -77,10 +78,10 @@ class Attempt:
         """Whether this gave the very bytes of another attempt, and did nothing else."""
         if self.error or other.error or self.check is None or other.check is None:
             return False
-        self.check.restore_inputs()
+        self.check.check_inputs()
         pairs = zip(as_list(self.result), as_list(other.result), strict=True)
         return self.check.call.faults == other.check.call.faults and all(
-            a.spec is b.spec and same_bytes(*(t.cell[0].read(t.spec.nbytes) for t in (a, b)))
+            a.spec is b.spec and same_bits(*(t.cell[0].read(t.spec.nbytes) for t in (a, b)))
             for a, b in pairs
         )
 

@@ -6,8 +6,9 @@ import torch
 
 from ttnn_ops.core.errors import AllocationError
 
-#: The byte that fills a checked output beforehand. It makes NaN in every float format.
-POISON = 0xFF
+#: The 16 bits that fill a checked output beforehand: in every float format, a NaN that no
+#: arithmetic makes.
+POISON = 0xFFD5
 
 PHYSICAL_MEMORY = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 

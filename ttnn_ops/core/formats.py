@@ -7,6 +7,7 @@ against these.
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy
 import torch
 
 from ttnn_ops.core.dtypes import BLOCK_SIZE, DataType
@@ -41,6 +42,10 @@ def convert(values: torch.Tensor, dtype: DataType) -> torch.Tensor:
 def as_bytes(values: torch.Tensor) -> torch.Tensor:
     """Return a tensor's bytes in row-major order, without a copy where they already lie so."""
     return values.contiguous().as_strided((values.numel(),), (1,)).view(torch.uint8)
+
+
+def same_bits(first: torch.Tensor, second: torch.Tensor) -> bool:
+    return numpy.array_equal(as_bytes(first).numpy(), as_bytes(second).numpy())
 
 
 def encode(values: torch.Tensor, dtype: DataType) -> torch.Tensor:

@@ -13,14 +13,14 @@ from torch.overrides import TorchFunctionMode
 
 from ttnn_ops.core.buffer import POISON, Buffer
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, MismatchError
-from ttnn_ops.core.formats import as_bytes
-from ttnn_ops.debug.checking import same_bytes
+from ttnn_ops.core.formats import same_bits
+from ttnn_ops.registry.accuracy import Accuracy
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.plan import Operand
 from ttnn_ops.registry.queries import find_op
-from ttnn_ops.registry.reference import as_list
+from ttnn_ops.registry.reference import as_list, widen
 
 _UNINITIALISED = (torch.empty, torch.empty_like, torch.empty_strided, torch.Tensor.new_empty)
 
@@ -35,15 +35,29 @@ class _Poisoning(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = func(*args, **(kwargs or {}))
         if func in _UNINITIALISED and not result.is_meta:
-            result.untyped_storage().fill_(POISON)
+            storage = result.untyped_storage()
+            words = result.new_zeros(0, dtype=torch.int16).set_(
+                storage, 0, (storage.nbytes() // 2,)
+            )
+            words.fill_(POISON - 2**16)
         return result
+
+
+def _lent_values(call: OpCall, operand: Operand) -> torch.Tensor:
+    """Return an input. Where the caller chose the result's dtype, it is wide enough to give that."""
+    values, dtypes = call.read(operand), {spec.dtype for spec in call.prepared.plan.outputs}
+    if call.operation.accuracy is Accuracy.EXACT or dtypes == {
+        spec.dtype for spec in call.prepared.natural
+    }:
+        return values
+    return values.float() if operand.dtype.is_float else widen(values)
 
 
 def _run(function: Callable[..., Any], call: OpCall) -> list[Buffer]:
     lent: list[tuple[Operand, torch.Tensor]] = []
 
     def lend(operand: Operand) -> torch.Tensor:
-        lent.append((operand, call.read(operand).clone()))
+        lent.append((operand, _lent_values(call, operand).clone()))
         return lent[-1][1]
 
     args, kwargs = call.torch_arguments(lend)
@@ -51,13 +65,13 @@ def _run(function: Callable[..., Any], call: OpCall) -> list[Buffer]:
         results = as_list(function(*args, **kwargs))
     for operand, values in lent if call.guarded else ():
         declared = operand.source == call.prepared.into
-        if not declared and not same_bytes(as_bytes(values.detach()), as_bytes(call.read(operand))):
+        if not declared and not same_bits(values.detach(), _lent_values(call, operand)):
             call.faults.append(f"the candidate wrote to its input {operand}")
-    _check_results(results, call)
+    _check_results(results, call, [values.dtype for _, values in lent])
     return call.store([result.detach().cpu() for result in results])
 
 
-def _check_results(results: list[Any], call: OpCall) -> None:
+def _check_results(results: list[Any], call: OpCall, inputs: list[torch.dtype]) -> None:
     specs = call.prepared.plan.outputs
     if len(results) != len(specs) or not all(isinstance(each, torch.Tensor) for each in results):
         found = ", ".join(type(each).__name__ for each in results)
@@ -65,15 +79,14 @@ def _check_results(results: list[Any], call: OpCall) -> None:
             f"the candidate returned {found}; expected {len(specs)} torch tensor"
         )
     # The library converts where the caller chose the dtype, or where the inputs have several.
-    inputs = [each.dtype for each in call.inputs]
     for result, spec, natural in zip(results, specs, call.prepared.natural, strict=True):
         if result.shape != spec.shape:
             shapes = f"{tuple(result.shape)}; expected {tuple(spec.shape)}"
             raise CandidateResultError(f"the candidate returned shape {shapes}")
-        kindred = [dtype for dtype in inputs if dtype.is_float == spec.dtype.is_float]
-        allowed = {dtype.torch_dtype for dtype in (spec.dtype, natural.dtype, *kindred)}
+        kindred = [dtype for dtype in inputs if dtype.is_floating_point == natural.dtype.is_float]
+        allowed = {spec.dtype.torch_dtype, natural.dtype.torch_dtype, *kindred}
         # torch sums integers in int64.
-        if result.dtype not in allowed and (spec.dtype.is_float or result.dtype != torch.int64):
+        if result.dtype not in allowed and (natural.dtype.is_float or result.dtype != torch.int64):
             dtypes = f"{result.dtype}; expected {spec.dtype.torch_dtype}"
             raise CandidateResultError(f"the candidate returned dtype {dtypes}")
 

@@ -1,16 +1,33 @@
 """The local check of one call: its result against the reference on the same inputs."""
 
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import torch
 
+from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.tensor import values_of
 from ttnn_ops.debug.verdict import Comparison, Verdict
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.reference import as_list
+
+# Sums are taken down this many columns of words, a prime, so that moved data changes them too.
+_CHECKSUM_COLUMNS = 509
+#: Buffers never change, so a weight is summed once before its first call and once after each.
+_CHECKSUMS: weakref.WeakKeyDictionary[Buffer, int] = weakref.WeakKeyDictionary()
+
+
+def _checksum(buffer: Buffer, nbytes: int) -> int:
+    stored = buffer.read(nbytes)
+    whole = nbytes - nbytes % (8 * _CHECKSUM_COLUMNS)
+    rest = stored.numpy()[whole:].tobytes()
+    if not whole:
+        return hash(rest)
+    columns = stored[:whole].view(torch.int64).view(-1, _CHECKSUM_COLUMNS).sum(0)
+    return hash(columns.numpy().tobytes() + rest)
 
 
 class Check:
@@ -19,35 +36,37 @@ class Check:
     def __init__(self, call: OpCall) -> None:
         self.call = call
         call.guarded = True
-        self._saved = {each.slot: self._stored(each.slot).clone() for each in call.inputs}
+        self._unchecked = {call.operands[operand.slot]: operand for operand in call.inputs}
+        for buffer, operand in self._unchecked.items():
+            if buffer not in _CHECKSUMS:
+                _CHECKSUMS[buffer] = _checksum(buffer, operand.spec.nbytes)
         #: After `judge`: the comparison that failed, if one did.
         self.failed: Comparison | None = None
+        self.all_finite = True
 
-    def _stored(self, slot: int) -> torch.Tensor:
-        spec = self.call.prepared.operands[slot].spec  # type: ignore[union-attr]
-        stored: torch.Tensor = self.call.operands[slot].read(spec.nbytes)
-        return stored
-
-    def restore_inputs(self) -> None:
-        """Report and undo any write to an input."""
-        for operand in self.call.inputs:
-            stored, saved = self._stored(operand.slot), self._saved[operand.slot]
-            if not same_bytes(stored, saved):
+    def check_inputs(self) -> None:
+        """Report any write to an input."""
+        while self._unchecked:
+            buffer, operand = self._unchecked.popitem()
+            before, _CHECKSUMS[buffer] = _CHECKSUMS[buffer], _checksum(buffer, operand.spec.nbytes)
+            if _CHECKSUMS[buffer] != before:
                 self.call.faults.append(f"the kernel wrote to its input {operand}")
-                stored.copy_(saved)
 
     @cached_property
     def reference(self) -> list[torch.Tensor]:
         return self.call.reference()
 
-    def _floors(self, index: int) -> Iterator[torch.Tensor]:
-        floors = self.call.operation.reference.error_floor(*self.call.torch_arguments())
-        if floors is not None:
+    def _floors(self, index: int, suspects: Callable[[], torch.Tensor]) -> Iterator[torch.Tensor]:
+        reference, arguments = self.call.operation.reference, self.call.torch_arguments()
+        if reference.quick_floor is not None:
+            quick = reference.quick_floor(suspects(), *arguments[0], **arguments[1])
+            yield from () if quick is None else [quick]
+        if (floors := reference.error_floor(*arguments)) is not None:
             yield as_list(floors)[index]
 
     def judge(self, result: Any, pcc: float) -> Verdict:
         """Return the verdict on the worst output. Raises if the reference does."""
-        self.restore_inputs()
+        self.check_inputs()
         verdicts = []
         for index, (reference, tensor) in enumerate(
             zip(self.reference, as_list(result), strict=True)
@@ -56,11 +75,12 @@ class Check:
                 reference,
                 values_of(tensor),
                 self.call.operation.accuracy,
-                self._floors(index),
+                partial(self._floors, index),
                 tensor.dtype if tensor.dtype.is_block else None,
                 poisoned=True,
             )
             verdicts.append(comparison.judge(pcc))
+            self.all_finite &= comparison.all_finite
             if not verdicts[-1].passed:
                 self.failed = comparison
                 break
@@ -69,11 +89,3 @@ class Check:
             reasons = [*self.call.faults, *([] if verdict.passed else [verdict.reason])]
             return replace(verdict, passed=False, reason="; ".join(reasons))
         return verdict
-
-
-def same_bytes(first: torch.Tensor, second: torch.Tensor) -> bool:
-    if len(first) != len(second):
-        return False
-    whole = len(first) // 8 * 8
-    words = (each[:whole].view(torch.int64) for each in (first, second))
-    return (not whole or torch.equal(*words)) and torch.equal(first[whole:], second[whole:])

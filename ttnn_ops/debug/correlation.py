@@ -93,17 +93,27 @@ class Correlation:
 
 def _moments(expected: torch.Tensor, actual: torch.Tensor) -> tuple[float, ...]:
     """Return both means, and the centred sums of squares and products."""
-    count, error = len(expected), actual - expected
-    mean_error = error.sum().item() / count
+    count = len(expected)
+    (expected, mean, rest, spread), (error, mean_error, error_rest, error_spread) = map(
+        _centred, (expected, actual - expected)
+    )
+    return (
+        mean,
+        mean_error,
+        spread,
+        expected.dot(error).item() - count * rest * error_rest,
+        error_spread,
+    )
+
+
+def _centred(values: torch.Tensor) -> tuple[torch.Tensor, float, float, float]:
+    """Return values near enough to zero mean, the old mean, the new mean and the spread."""
+    count, moved = len(values), 0.0
     # Centring on a value of the data first leaves a constant tensor at exactly zero.
-    pivot = expected[0].item()
-    centred = expected - pivot
-    offset = centred.sum().item() / count
-    centred -= offset
-    cross, error_squares = centred.dot(error).item(), error.dot(error).item()
-    if error_squares < 2 * count * mean_error * mean_error:
-        error -= mean_error
-        cross, error_spread = centred.dot(error).item(), error.dot(error).item()
-    else:
-        error_spread = error_squares - count * mean_error * mean_error
-    return pivot + offset, mean_error, centred.dot(centred).item(), cross, error_spread
+    for turn in range(3):
+        mean, squares = values.sum().item() / count, values.dot(values).item()
+        if turn == 2 or not 0 < squares < 2 * count * mean * mean:
+            break
+        shift = mean if turn else values[0].item()
+        values, moved = values - shift, moved + shift
+    return values, moved + mean, mean, squares - count * mean * mean

@@ -49,12 +49,13 @@ class Examination:
             self.record.pcc, self.record.relative_error = verdict.pcc, verdict.relative_error
         elif self.call.faults:
             self.record.passed, self.record.reason = False, "; ".join(self.call.faults)
-        self.record.non_finite = _non_finite(map(values_of, as_list(self.result)))
+        if not (self.record.passed and self.check.all_finite):
+            self.record.non_finite = _non_finite(map(values_of, as_list(self.result)))
         if self.record.non_finite:
             self.record.inherited = _non_finite(map(self.call.read, self.call.inputs))
 
     def _has_reference(self) -> bool:
-        self.check.restore_inputs()
+        self.check.check_inputs()
         try:
             return bool(self.check.reference)
         except Exception as error:

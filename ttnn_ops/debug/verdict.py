@@ -5,12 +5,15 @@ It is plain torch, and shares nothing with the kernels or their compiler.
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+import weakref
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy
 import torch
+from numpy.typing import NDArray
 
 from ttnn_ops.core import formats
 from ttnn_ops.core.buffer import POISON
@@ -28,6 +31,9 @@ from ttnn_ops.registry.ops.transfers import dense_values
 
 _BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 _FLOAT32 = torch.finfo(torch.float32)
+
+#: Takes a function that returns the mask of the elements in doubt, and yields floors.
+Floors = Callable[[Callable[[], torch.Tensor]], Iterable[torch.Tensor]]
 
 
 class Element(NamedTuple):
@@ -69,13 +75,17 @@ class Comparison:
         reference: torch.Tensor,
         actual: torch.Tensor,
         accuracy: Accuracy,
-        floors: Iterable[torch.Tensor] = (),
+        floors: Floors = lambda _: (),
         block: DataType | None = None,
         poisoned: bool = False,
     ) -> None:
         self.reference, self.actual, self._accuracy = reference, actual, accuracy
         self._exact = accuracy is Accuracy.EXACT or not actual.is_floating_point()
-        self._floors, self._floor = iter(floors), None
+        # A weak reference, so that the tensors are freed at once and not by the cycle collector.
+        self._floors = iter(floors(partial(Comparison._suspect_mask, weakref.proxy(self))))
+        self._floor: torch.Tensor | None = None
+        #: After `judge`: whether it is known that no element is NaN or infinite.
+        self.all_finite = False
         self._poisoned, self._block = poisoned, block
         self._step: torch.Tensor | None = None
         self._suspects: list[Chunk] = []
@@ -88,8 +98,6 @@ class Comparison:
             step = formats.block_step(self.reference, block)
             self._step = formats.block_step(actual, block).clamp(step, 2 * step)
 
-    _floor: torch.Tensor | None
-
     def expected(self, chunk: Chunk) -> torch.Tensor:
         reference = chunk.of(self.reference)
         if dtype := FROM_TORCH.get(self.actual.dtype):
@@ -101,16 +109,22 @@ class Comparison:
         return reference.to(self.actual.dtype)
 
     def judge(self, pcc: float = DEFAULT_PCC) -> Verdict:
+        if self._exact and self._is_identical():
+            return Verdict(True, 1.0, "bit-exact")
         correlation, differing = Correlation(), 0
         for chunk in chunks(self.actual.shape):
             expected, actual = self.expected(chunk), chunk.of(self.actual)
             finite = correlation.add(expected, actual)
-            steps = _bits(actual) - _bits(expected)
-            if count := int(steps.count_nonzero()):
+            steps = _steps(expected, actual)
+            if count := numpy.count_nonzero(steps):
                 differing += count
-                lowest, highest = map(int, steps.aminmax())
-                if not (finite and max(-lowest, highest) <= self._ulps and self._ulps):
+                if not (
+                    finite
+                    and self._ulps
+                    and -self._ulps <= steps.min() <= steps.max() <= self._ulps
+                ):
                     self._suspects.append(chunk)
+        self.all_finite = correlation.count == self.actual.numel()
         verdict = Verdict(True, correlation.pcc, "bit-exact", correlation.relative_error)
         if self._any_wrong():
             return self._describe_wrong(verdict)
@@ -126,6 +140,17 @@ class Comparison:
             )
         return replace(verdict, reason=f"every element is within {self._budget()}")
 
+    def _is_identical(self) -> bool:
+        parts = chunks(self.actual.shape)
+        return not any(_steps(self.expected(part), part.of(self.actual)).any() for part in parts)
+
+    def _suspect_mask(self) -> torch.Tensor:
+        mask = numpy.zeros(self.actual.numel(), dtype=bool)
+        for chunk in self._suspects:
+            steps = _steps(self.expected(chunk), chunk.of(self.actual))
+            mask[chunk.start : chunk.start + len(steps)] = _beyond(steps, self._ulps)
+        return torch.from_numpy(mask).view(self.actual.shape)
+
     def wrong_mask(self) -> torch.Tensor:
         """Return, after `judge`, which elements are outside their budget."""
         mask = torch.zeros(self.actual.numel(), dtype=torch.bool)
@@ -138,12 +163,13 @@ class Comparison:
         return units if self._floor is None else f"{units} plus float32's error on this data"
 
     def _any_wrong(self) -> bool:
-        def wrong(chunk: Chunk) -> bool:
-            return len(self._wrong(chunk)[0]) > 0
-
         while self._suspects:
-            self._suspects = list(itertools.dropwhile(lambda c: not wrong(c), self._suspects))
-            if self._suspects and (self._exact or not self._raise_floor()):
+            raised = not self._exact and self._raise_floor()
+            right = itertools.takewhile(
+                lambda chunk: not len(self._wrong(chunk)[0]), self._suspects
+            )
+            del self._suspects[: len(list(right))]
+            if self._suspects and not raised:
                 return True
         return False
 
@@ -168,11 +194,15 @@ class Comparison:
     def _wrong(self, chunk: Chunk) -> tuple[torch.Tensor, torch.Tensor]:
         """Return the positions of the elements outside their budget, and their errors."""
         expected, actual = self.expected(chunk), chunk.of(self.actual)
-        steps = _bits(actual) - _bits(expected)
+        steps = _steps(expected, actual)
         suspect = steps != 0
-        if self._ulps and (expected.sum() + actual.sum()).isfinite():
-            suspect = (steps > self._ulps) | (steps < -self._ulps)
-        positions = suspect.nonzero().view(-1)
+        if self._ulps and math.isfinite((error := actual.float() - expected.float()).sum()):
+            suspect = _beyond(steps, self._ulps)
+            if self._floor is not None:
+                suspect &= error.abs_().numpy() > chunk.of(self._floor).numpy()
+        positions = torch.from_numpy(suspect.nonzero()[0])
+        if not len(positions):
+            return positions, positions
         wanted, found = (
             _bits(each)[positions].view(each.dtype).double() for each in (expected, actual)
         )
@@ -181,7 +211,7 @@ class Comparison:
         if not self._exact:
             slack = self._slack(chunk, positions)
             spacing = _spacing(torch.minimum(wanted.abs(), found.abs()), actual.dtype)
-            near = (steps[positions].long().abs() <= self._ulps) | (
+            near = (torch.from_numpy(steps)[positions].long().abs() <= self._ulps) | (
                 error <= self._ulps * spacing + slack
             )
             right |= (near & error.isfinite()) | torch.as_tensor(slack).isinf()
@@ -196,8 +226,10 @@ class Comparison:
                 continue
             actual = chunk.of(self.actual)
             count += len(positions)
-            stored = _bits(actual)[positions].view(torch.uint8).view(len(positions), -1)
-            unwritten += int((stored == POISON).all(1).sum()) * self._poisoned
+            stored = _bits(actual)[positions].view(torch.uint8)
+            if self._poisoned and actual.element_size() > 1:
+                words = stored.view(torch.int16).view(len(positions), -1)
+                unwritten += int((words == POISON - 2**16).all(1).sum())
             if errors.max() > largest:
                 largest, position = errors.max().item(), int(positions[errors.argmax()])
                 at = tuple(map(int, numpy.unravel_index(chunk.start + position, self.actual.shape)))
@@ -246,6 +278,16 @@ def _bits(values: torch.Tensor) -> torch.Tensor:
     return values.view(_BITS[values.element_size()])
 
 
+def _steps(expected: torch.Tensor, actual: torch.Tensor) -> NDArray[numpy.integer]:
+    """Return the differences of the bit patterns. numpy is the faster on small integers."""
+    steps: NDArray[numpy.integer] = _bits(actual).numpy() - _bits(expected).numpy()
+    return steps
+
+
+def _beyond(steps: NDArray[numpy.integer], limit: int) -> NDArray[numpy.bool_]:
+    return (steps > limit) | (steps < -limit)
+
+
 def _spacing(size: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
     """Return the gap between neighbouring values of a dtype at some float64 sizes."""
     power = (size.view(torch.int64) & (0x7FF << 52)).view(torch.float64)
@@ -289,7 +331,9 @@ def compare(
     if mismatch := spec_mismatch(wanted, found, unrounded=found.is_floating_point()):
         return mismatch
     block = actual.dtype if isinstance(actual, Tensor) and actual.dtype.is_block else None
-    return Comparison(wanted, found, accuracy, _stand_in_floor(wanted, op), block).judge(pcc)
+    return Comparison(wanted, found, accuracy, lambda _: _stand_in_floor(wanted, op), block).judge(
+        pcc
+    )
 
 
 def check_pcc(pcc: float) -> None:

@@ -2,11 +2,22 @@
 
 from typing import Any
 
+import numpy
 import torch
 
 from ttnn_ops.core.activation import Activation
-from ttnn_ops.fallback.floors import EPSILON, Bounded, accumulation, activate, magnitude
+from ttnn_ops.fallback.floors import (
+    EPSILON,
+    Bounded,
+    accumulation,
+    activate,
+    magnitude,
+    random_growth,
+)
 from ttnn_ops.registry.ops import matmul as ops
+
+# Suspects are few if they are less than one element in this many.
+_FEW = 256
 
 
 def _activations(activation: Activation | None, program_config: Any) -> list[Activation]:
@@ -48,5 +59,37 @@ def _floor(
     return Bounded(total, error).activated(_activations(activation, program_config)).error
 
 
-ops.matmul.fallback(linear, floor=_floor)
-ops.linear.fallback(linear, floor=_floor)
+def _quick_floor(
+    suspects: torch.Tensor,
+    a: torch.Tensor,
+    b: torch.Tensor,
+    *,
+    bias: torch.Tensor | None = None,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    **fused: Any,
+) -> torch.Tensor | None:
+    """Give a few suspects their exact floor, and many the part that one float32 product shows."""
+    if min(a.ndim, b.ndim) < 2:
+        return None
+    a, b = a.mT if transpose_a else a, b.mT if transpose_b else b
+    terms = a.shape[-1]
+    if numpy.count_nonzero(suspects.numpy()) * _FEW > suspects.numel():
+        if _activations(fused.get("activation"), fused.get("program_config")):
+            return None
+        magnitudes = (a.float().abs() @ b.float().abs()).nan_to_num_(nan=0.0, posinf=0.0)
+        return magnitudes.mul_(0.99 * random_growth(terms))
+    at = tuple(
+        map(torch.from_numpy, numpy.unravel_index(numpy.flatnonzero(suspects), suspects.shape))
+    )
+    rows, columns = (
+        x.expand(*suspects.shape, terms)[at].double() for x in (a.unsqueeze(-2), b.mT.unsqueeze(-3))
+    )
+    if bias is not None:
+        bias = bias.expand(suspects.shape)[at].double().view(-1, 1, 1)
+    exact = _floor(rows.unsqueeze(1), columns.unsqueeze(2), bias=bias, **fused)
+    return torch.zeros(suspects.shape).index_put_(at, exact.flatten().float())
+
+
+for _op in (ops.matmul, ops.linear):
+    _op.fallback(linear, floor=_floor, quick_floor=_quick_floor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -44,7 +45,7 @@ class OpCall(Call):
     def fallback_reason(self) -> str:
         return self.declined or self.prepared.reason
 
-    @property
+    @cached_property
     def inputs(self) -> list[Operand]:
         return [item for item in self.prepared.operands if isinstance(item, Operand)]
 
@@ -96,9 +97,19 @@ class OpCall(Call):
         """Return the caller's arguments, with each tensor as its operand and hints as ``None``."""
         parameters, operands = self.operation.parameters, iter(self.inputs)
 
+        integers = bool(self.inputs) and not any(each.dtype.is_float for each in self.inputs)
+
         def name_tensors(name: str, value: Any) -> Any:
-            is_hint = name in parameters.hints
-            return None if is_hint else map_tensors(value, Tensor, lambda _: next(operands))
+            if name in parameters.hints:
+                return None
+            if (
+                integers
+                and name in parameters.scalars
+                and isinstance(value, float)
+                and value.is_integer()
+            ):
+                return int(value)
+            return map_tensors(value, Tensor, lambda _: next(operands))
 
         args = tuple(map(name_tensors, parameters.positional, self.args))
         kwargs = {name: name_tensors(name, value) for name, value in self.kwargs.items()}

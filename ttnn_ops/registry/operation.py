@@ -86,19 +86,18 @@ class Op(Operation[P, Result]):
         self.kernels: dict[str, Callable[..., None]] = {}
 
     @overload
-    def fallback(
-        self, function: Function, *, floor: Callable[..., Any] | None = None
-    ) -> Function: ...
+    def fallback(self, function: Function, **floors: Callable[..., Any] | None) -> Function: ...
 
     @overload
-    def fallback(self, *, floor: Callable[..., Any]) -> Callable[[Function], Function]: ...
+    def fallback(self, **floors: Callable[..., Any] | None) -> Callable[[Function], Function]: ...
 
-    def fallback(self, function: Any = None, *, floor: Callable[..., Any] | None = None) -> Any:
-        """Attach the torch reference, and the error floor of data on which the op cancels."""
+    def fallback(self, function: Any = None, **floors: Any) -> Any:
+        """Attach the torch reference, with the `floor` and `quick_floor` of an op that cancels."""
         if function is None:
-            return functools.partial(self.fallback, floor=floor)
-        widened = self.accuracy is not Accuracy.EXACT
-        self.reference = Reference(self.parameters, function, floor, widened)
+            return functools.partial(self.fallback, **floors)
+        self.reference = Reference(
+            self.parameters, function, self.accuracy is not Accuracy.EXACT, **floors
+        )
         return function
 
     def kernel(self, backend: str) -> Callable[[Function], Function]:

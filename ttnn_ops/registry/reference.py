@@ -47,11 +47,14 @@ def widen(values: torch.Tensor) -> torch.Tensor:
 class Reference:
     parameters: Parameters
     function: Callable[..., Any]
-    #: Takes the same arguments, and returns for each element the absolute error that float32
-    #: arithmetic may make on this data, or ``None`` if there is none.
-    floor: Callable[..., Any] | None
     #: Whether floats run in float64 and integers in int64. Exact ops keep their dtypes.
     widened: bool
+    #: Takes the same arguments, and returns for each element the absolute error that float32
+    #: arithmetic may make on this data, or ``None`` if there is none.
+    floor: Callable[..., Any] | None = None
+    #: Takes a mask of the elements in doubt and then the caller's arguments, and returns a cheap
+    #: lower bound on `floor`. Most right results pass on it, and `floor` is then never computed.
+    quick_floor: Callable[..., Any] | None = None
 
     def run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args, kwargs = self._precise(args, kwargs)

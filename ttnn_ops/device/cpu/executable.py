@@ -3,6 +3,8 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
+import numpy
+
 from ttnn_ops.core.buffer import POISON, Buffer
 from ttnn_ops.core.device import Executable
 from ttnn_ops.device.cpu.allocator import PooledBuffer, size_class
@@ -72,18 +74,20 @@ class CpuExecutable(Executable):
                 operands.append(source.get(operands[source.slot]))
                 continue
             buffer = PooledBuffer(size_class(source + 2 * _GUARD_BYTES))
-            guarded.append(buffer.read(source + 2 * _GUARD_BYTES).numpy())
-            guarded[-1].fill(POISON)
+            memory = buffer.read(source + 2 * _GUARD_BYTES).numpy()
+            memory[: len(memory) // 2 * 2].view(numpy.uint16).fill(POISON)
+            guards = (memory[:_GUARD_BYTES], memory[-_GUARD_BYTES:])
+            guarded.append([(guard, guard.tobytes()) for guard in guards])
             buffer.address += _GUARD_BYTES
             operands.append(buffer)
         if status := self._launch(self._words, operands):
             raise self._failure(status, operands)
-        intact = bytes([POISON]) * _GUARD_BYTES
-        for memory in guarded:
-            if memory[:_GUARD_BYTES].tobytes() != intact:
-                faults.append("the kernel wrote before the start of a buffer")
-            if memory[-_GUARD_BYTES:].tobytes() != intact:
-                faults.append("the kernel wrote past the end of a buffer")
+        for pair in guarded:
+            for (guard, before), place in zip(
+                pair, ("before the start", "past the end"), strict=True
+            ):
+                if guard.tobytes() != before:
+                    faults.append(f"the kernel wrote {place} of a buffer")
         return operands[self._outputs]
 
     def _failure(self, status: int, operands: list[Any]) -> Exception:
