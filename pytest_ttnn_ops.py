@@ -18,7 +18,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--ttnn-enable-debug-decorator",
         dest="ttnn_ops_debug",
         action="store_true",
-        help="check each device call against its fallback, and fail the tests that have a wrong one",
+        help="check each device call against its fallback, and fail tests with a wrong one",
     )
     group.addoption(
         "--candidate",
@@ -60,7 +60,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 class DebugDecorator:
-    """Checks each phase of each test. Records travel on the test's report, so xdist carries them."""
+    """Checks each phase of each test. Records travel on its report, so xdist carries them."""
 
     def __init__(self, config: pytest.Config) -> None:
         from ttnn_ops.debug.export import check_report_path

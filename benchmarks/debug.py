@@ -71,8 +71,9 @@ def _model(device: ttnn_ops.Device) -> Iterator[str]:
             )
             plain, base, checked, shadowed = interleaved(run, both, local, whole)
             yield (
-                f"MiniLM {shape[0]}x{shape[1]} {dtype.label}: device {show(plain)}, with references "
-                f"{show(base)}; local check {checked / base:.2f}x that, with shadow {shadowed / base:.2f}x"
+                f"MiniLM {shape[0]}x{shape[1]} {dtype.label}: device {show(plain)}, "
+                f"with references {show(base)}; local check {checked / base:.2f}x that, "
+                f"with shadow {shadowed / base:.2f}x"
             )
 
 
@@ -83,7 +84,7 @@ def _switched_off(device: ttnn_ops.Device) -> Iterator[str]:
     call, test, nothing = interleaved(
         lambda: ttnn_ops.relu(x), lambda: not interceptors, lambda: None
     )
-    yield f"switched off: {(test - nothing) * 1e9:.0f} ns of the smallest call's {call * 1e9:.0f} ns"
+    yield f"switched off: {(test - nothing) * 1e9:.0f} ns of a call's {call * 1e9:.0f} ns"
 
 
 def _freed_tensors(device: ttnn_ops.Device) -> Iterator[str]:
@@ -95,7 +96,7 @@ def _freed_tensors(device: ttnn_ops.Device) -> Iterator[str]:
                 x = ttnn_ops.tanh(x)
             gc.collect()
             sizes.append(psutil.Process().memory_info().rss / MEGABYTE)
-    yield f"2,000 more checked calls, each freeing a 1 MB tensor: memory grew {sizes[1] - sizes[0]:.1f} MB"
+    yield f"2,000 checked calls on 1 MB tensors: memory grew {sizes[1] - sizes[0]:.1f} MB"
 
 
 def lines() -> Iterator[str]:

@@ -75,4 +75,5 @@ def summary(measured: Collection[Row]) -> Iterator[str]:
         if chosen := [row for row in measured if row.size in sizes]:
             mean = statistics.geometric_mean(row.ratio for row in chosen)
             lost = sum(row.ratio < 1 for row in chosen)
-            yield f"{' and '.join(sizes)}: geometric mean {mean:.2f}x over {len(chosen)} rows; {lost} below 1x"
+            rows = f"{len(chosen)} rows; {lost} below 1x"
+            yield f"{' and '.join(sizes)}: geometric mean {mean:.2f}x over {rows}"

@@ -39,10 +39,10 @@ def _run(folder: str, *arguments: str) -> Usage:
     process = psutil.Popen(command, cwd=folder, env=unbound, stdout=subprocess.DEVNULL)
     process.cpu_affinity([])
     while True:
-        with contextlib.suppress(psutil.Error, ValueError):
+        with contextlib.suppress(psutil.Error):
             runner = max(runner, process.memory_info().rss)
             workers = [each for child in process.children() for each in child.children()]
-            worker = max(worker, *(each.memory_info().rss for each in workers))
+            worker = max([worker, *(each.memory_info().rss for each in workers)])
         with contextlib.suppress(psutil.TimeoutExpired):
             if process.wait(0.5):
                 raise RuntimeError(f"{' '.join(command)} failed")
@@ -57,7 +57,7 @@ def lines() -> Iterator[str]:
         )
         yield f"harness: {(many.seconds - few.seconds) / 90:.2f} ms a vector on one worker"
         for count, usage in (("10,000", few), ("100,000", many)):
-            yield f"memory at {count} vectors: runner {usage.runner:.0f} MB, worker {usage.worker:.0f} MB"
+            yield f"{count} vectors: runner {usage.runner:.0f} MB, worker {usage.worker:.0f} MB"
         ops = (
             "concat",
             "matmul",

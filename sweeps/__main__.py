@@ -2,7 +2,15 @@
 
 import sys
 
-from sweeps.cli.main import main
+from sweeps.forking import start_server, stop_server
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        # The server and this process each take a second to import torch, so they do it at once.
+        if sys.argv[1:2] in (["run"], ["shrink"]):
+            start_server()
+        from sweeps.cli.main import main
+
+        sys.exit(main())
+    finally:
+        stop_server()

@@ -51,7 +51,11 @@ def timed(
     The function gets ``shape`` (rows and columns, both multiples of 8) and ``dtype`` as well as the
     axes. The benchmarks put in shapes of their own.
     """
-    every = {"shape": [(16, 40)], "dtype": [DataType.BFLOAT16, DataType.FLOAT32], **axes}
+    every: dict[str, Sequence[Any]] = {
+        "shape": [(16, 40)],
+        "dtype": [DataType.BFLOAT16, DataType.FLOAT32],
+        **axes,
+    }
 
     def register(build: Build) -> Build:
         baseline = eager or (op.reference.function if op.reference else None)

@@ -50,7 +50,8 @@ def write_junit(store: Store, run: Run, path: Path) -> None:
         for result in store.results(run):
             status, reason = result.outcome[:2]
             file.write(
-                f"<testcase classname={attribute(f'{result.op}.{result.grid}')} name={attribute(result.vector)}>"
+                f"<testcase classname={attribute(f'{result.op}.{result.grid}')} "
+                f"name={attribute(result.vector)}>"
             )
             if status != PASSED:
                 tag = "failure" if status == FAILED else "error" if status in BAD else "skipped"

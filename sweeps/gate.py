@@ -48,7 +48,8 @@ def example_gaps(op: Operation[..., Any]) -> Iterator[str]:
         log = io.StringIO()
         runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.NORMALIZE_WHITESPACE)
         if runner.run(test, out=log.write).failed:
-            yield f"example: its doctest fails with {log.getvalue().strip().splitlines()[-1].strip()}"
+            last = log.getvalue().strip().splitlines()[-1].strip()
+            yield f"example: its doctest fails with {last}"
 
 
 def fallback_gaps(op: Op[..., Any]) -> Iterator[str]:
@@ -60,7 +61,7 @@ def fallback_gaps(op: Op[..., Any]) -> Iterator[str]:
         n for n in op.parameters.own if n in declared and declared[n].default is declared[n].empty
     ]
     try:
-        theirs = inspect.signature(op.reference.function).parameters
+        theirs = dict(inspect.signature(op.reference.function).parameters)
     except ValueError:
         # torch's built-ins have no signature, and can only be trusted with what has no default.
         theirs = {name: declared[name] for name in required}

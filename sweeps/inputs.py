@@ -17,6 +17,14 @@ from ttnn_ops.registry.reference import map_tensors
 
 
 @dataclass(frozen=True)
+class TheDevice:
+    """Stands for the sweep's device in a call that takes one."""
+
+
+DEVICE = TheDevice()
+
+
+@dataclass(frozen=True)
 class Input:
     """A tensor that a vector will make. Block formats are always in TILE layout."""
 
@@ -58,8 +66,14 @@ class Given(Input):
 
 def make_arguments(arguments: Arguments, device: Device, seed: int) -> tuple[Any, ...]:
     """Return a call's positional and keyword arguments, with a tensor for each `Input`."""
-    seeds, given = itertools.count(seed), (arguments.args, arguments.kwargs)
-    made: tuple[Any, ...] = map_tensors(given, Input, lambda each: each.make(device, next(seeds)))
+    seeds = itertools.count(seed)
+
+    def make(each: Input | TheDevice) -> Any:
+        return each.make(device, next(seeds)) if isinstance(each, Input) else device
+
+    made: tuple[Any, ...] = map_tensors(
+        (arguments.args, arguments.kwargs), (Input, TheDevice), make
+    )
     return made
 
 

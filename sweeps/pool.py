@@ -2,25 +2,22 @@
 
 import contextlib
 import itertools
-import multiprocessing
 import os
 import pickle
 import signal
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from multiprocessing import connection, forkserver, resource_tracker
+from multiprocessing import connection
 from typing import Self
 
 from sweeps import worker
+from sweeps.forking import CONTEXT, start_server
 from sweeps.outcome import CRASHED, TIMED_OUT, Outcome
 from sweeps.request import Request
 from sweeps.worker import Task, VectorTask
 from ttnn_ops import ArgumentError
 
-# Workers fork from a server that has imported torch and never started a thread pool.
-_CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["sweeps.worker", "ttnn_ops.device.cpu"])
 _LARGEST_BATCH = 32
 #: `run` yields at least this often, so that its caller can save results while a vector hangs.
 _HEARTBEAT_SECONDS = 0.25
@@ -33,9 +30,9 @@ class Supervised:
 
     def __init__(self, request: Request) -> None:
         self.tasks: deque[Task] = deque()
-        self.phase = _CONTEXT.RawValue("i", worker.STARTING)
-        self.pipe, theirs = _CONTEXT.Pipe()
-        self.process = _CONTEXT.Process(target=worker.serve, args=(theirs, request, self.phase))
+        self.phase = CONTEXT.RawValue("i", worker.STARTING)
+        self.pipe, theirs = CONTEXT.Pipe()
+        self.process = CONTEXT.Process(target=worker.serve, args=(theirs, request, self.phase))
         self.process.start()
         theirs.close()
         self.heard = time.monotonic()
@@ -68,9 +65,7 @@ class Supervised:
 
 class Pool:
     def __init__(self, request: Request, size: int) -> None:
-        # Threads that spin while they wait would take the other workers' cores.
-        os.environ["OMP_WAIT_POLICY"] = "passive"
-        os.environ.pop("OMP_PROC_BIND", None)
+        start_server()
         self._request, self._size = request, size
         self._workers: list[Supervised] = []
 
@@ -146,9 +141,3 @@ class Pool:
         return Outcome(
             CRASHED, f"the process was ended by signal {-code} ({signal.strsignal(-code)}){hint}"
         )
-
-
-def stop_helpers() -> None:
-    """End multiprocessing's own helper processes now, and not some time after this one exits."""
-    forkserver._forkserver._stop()  # type: ignore[attr-defined]
-    resource_tracker._resource_tracker._stop()  # type: ignore[attr-defined]

@@ -40,7 +40,7 @@ class Slice:
         return filter(None, (self._vector(unravel(index, sizes)) for index in range(self.size)))
 
     def _shuffled(self, seed: int) -> Iterator[tuple[int, ...]]:
-        """Yield each combination once. The first ones between them have every value of every axis."""
+        """Yield each combination once. The first few have every value of every axis."""
         draw = random.Random(f"{seed} {self.grid.title} {self.grid.name}")
         sizes = list(map(len, self.positions))
         diagonal = zip(

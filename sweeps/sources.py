@@ -16,7 +16,7 @@ import torch
 
 from sweeps.declare import collecting, library_grids
 from sweeps.grid import Arguments, Grid
-from sweeps.inputs import Input
+from sweeps.inputs import DEVICE, Input
 from ttnn_ops import ArgumentError, TensorSpec
 from ttnn_ops.debug.codec import decode_arguments
 from ttnn_ops.debug.recording import read_calls
@@ -133,7 +133,7 @@ def _recorded(path: str) -> list[Grid]:
     calls: dict[str, dict[str, Arguments]] = {}
     for encoded in read_calls(path):
         ranges = encoded.pop("ranges", {})
-        args, kwargs = decode_arguments(encoded, partial(_recorded_input, ranges), None)
+        args, kwargs = decode_arguments(encoded, partial(_recorded_input, ranges), DEVICE)
         digest = hashlib.sha256(json.dumps(encoded, sort_keys=True).encode()).hexdigest()[:8]
         calls.setdefault(str(encoded.get("op")), {})[digest] = Arguments(args, kwargs)
     return [

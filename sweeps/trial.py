@@ -23,7 +23,7 @@ from ttnn_ops.debug.summary import describe_failure
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
 from ttnn_ops.registry.operation import Op
-from ttnn_ops.registry.reference import as_list, find_tensors, map_tensors
+from ttnn_ops.registry.reference import find_tensors, map_tensors
 
 # An odd number, so that tasks do not split evenly.
 _THREADS = 3
@@ -48,7 +48,7 @@ class Attempt:
         self.error: Exception | None = None
         try:
             with intercepting(self._watch), _threads(threads):
-                self.result = op(*args, **kwargs)
+                op(*args, **kwargs)
         except Exception as error:
             self.error = error.with_traceback(None)
 
@@ -67,7 +67,7 @@ class Attempt:
         if not self.on_device:
             return Outcome(PASSED, f"ran its fallback: {self.check.call.fallback_reason}")
         try:
-            verdict = self.check.judge(self.result, ttnn_ops.CONFIG.comparison_mode_pcc)
+            verdict = self.check.judge(ttnn_ops.CONFIG.comparison_mode_pcc)
         except Exception as error:
             return Outcome(FAILED, f"its reference {_raised(error)}", True)
         return Outcome(
@@ -79,7 +79,7 @@ class Attempt:
         if self.error or other.error or self.check is None or other.check is None:
             return False
         self.check.check_inputs()
-        pairs = zip(as_list(self.result), as_list(other.result), strict=True)
+        pairs = zip(self.check.call.outputs, other.check.call.outputs, strict=True)
         return self.check.call.faults == other.check.call.faults and all(
             a.spec is b.spec and same_bits(*(t.cell[0].read(t.spec.nbytes) for t in (a, b)))
             for a, b in pairs

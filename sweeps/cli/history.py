@@ -88,7 +88,8 @@ def diff(options: argparse.Namespace) -> int:
     found: dict[str, list[str]] = {"new_failures": [], "fixes": [], "slow_downs": []}
     with contextlib.closing(Store(options.results)) as store:
         for kind, result, note in _changes(store, store.run(options.old), store.run(options.new)):
-            line = f"  {result.vector} {result.grid} {describe(result.parameters)}{note and ': '}{note}"
+            line = f"  {result.vector} {result.grid} {describe(result.parameters)}"
+            line += f": {note}" if note else ""
             found[kind].append(
                 result.vector if options.json or len(found[kind]) >= _LISTED else line
             )

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 import sweeps
 from sweeps.cli import history, run, shrinking
 from sweeps.declare import library_grids
-from sweeps.pool import stop_helpers
 from ttnn_ops.cli.commands import add_command, dispatch
 from ttnn_ops.debug.summary import table
 from ttnn_ops.device.backends import backends_of
@@ -40,5 +39,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except sqlite3.Error as error:
         print(f"{parser.prog}: error: the results file cannot be used: {error}", file=sys.stderr)
         return 2
-    finally:
-        stop_helpers()

@@ -50,7 +50,7 @@ def _failed_request(store: Store, targets: list[str], fields: dict[str, Any]) ->
     latest = next((run for run in runs if len(run.request.vectors) != 1), runs[0] if runs else None)
     if latest is None:
         raise ArgumentError(f"--failed: {store.path} has no such run yet")
-    failed = [result.vector for result in store.results(latest, BAD)]
+    failed: Any = [result.vector for result in store.results(latest, BAD)]
     return dataclasses.replace(latest.request, **fields | {"vectors": failed}) if failed else None
 
 

@@ -72,9 +72,7 @@ def shrink_vector(options: argparse.Namespace) -> int:
 
         smallest, outcome = shrink(vector, judge)
     if outcome is None:
-        print(
-            f"{options.id} does not fail on its own: it is fixed, or needs its neighbour to run first."
-        )
+        print(f"{options.id} does not fail alone: it is fixed, or needs its neighbour first.")
         return 1
     with ttnn_ops.manage_device(backend=request.backend) as device:
         args, kwargs = make_arguments(smallest, device, 0)

@@ -100,7 +100,8 @@ def replay(options: argparse.Namespace) -> int:
         if content.get("candidate") and not options.candidate:
             # A file never chooses the code that runs.
             print(
-                f"It ran a candidate then. To run that again, add --candidate {content['op']}=MODULE:FUNCTION"
+                f"It ran a candidate; to do so again, add "
+                f"--candidate {content['op']}=MODULE:FUNCTION"
             )
         with enable_debug_decorator(options.pcc, "record", shadow=False) as report:
             call()

@@ -49,7 +49,8 @@ def new(options: argparse.Namespace) -> int:
         options.name.strip("_").replace("_", "-"),
     ]
     print(
-        f"Suggested branch: {'-'.join(words)}-{'kernel' if options.stage == 'device' else 'operation'}"
+        "Suggested branch:",
+        "-".join([*words, "kernel" if options.stage == "device" else "operation"]),
     )
     return 0
 
@@ -103,7 +104,7 @@ def _defined_before(commit: str, name: str) -> bool:
 def check(options: argparse.Namespace) -> int:
     """Say what each op still lacks for its stage. Exits 1 if any lacks something."""
     _checkout()
-    from sweeps import gate, pool
+    from sweeps import forking, gate
 
     named = [OPERATIONS.get(name) or find_op(name) for name in options.names]
     operations = named or query_registered_operations(include_experimental=True)
@@ -113,7 +114,7 @@ def check(options: argparse.Namespace) -> int:
             operations, options.suite or ("full" if named else "smoke"), options.workers
         )
     finally:
-        pool.stop_helpers()
+        forking.stop_server()
     for operation in operations:
         gaps = found[operation.name]
         if commit := at_once.get(operation.name):

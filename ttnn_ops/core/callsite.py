@@ -16,7 +16,7 @@ def user_frame(skip: int = 0) -> tuple[FrameType, int]:
 
 
 def user_stack(depth: int = 4) -> tuple[str, ...]:
-    """Return ``file:line`` of the call in the user's code, then of the callers in the same folder."""
+    """Return ``file:line`` of the user's call, then of its callers in the same folder."""
     frame: FrameType | None = user_frame()[0]
     assert frame is not None
     folder, stack = os.path.dirname(frame.f_code.co_filename), list[str]()

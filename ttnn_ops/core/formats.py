@@ -117,4 +117,5 @@ def _unpack(blocks: torch.Tensor, bits: int) -> torch.Tensor:
     magnitude = codes & (2 ** (bits - 1) - 1)
     # Scaling in the exponent field, not by multiplying, is what lets exponent 255 come out as NaN.
     patterns = magnitude.float().view(torch.int32) + ((shared - 127 - (bits - 2)) << 23)
-    return ((patterns | (codes >> (bits - 1) << 31)) * (magnitude > 0)).view(torch.float32)
+    signed: torch.Tensor = patterns | (codes >> (bits - 1) << 31)
+    return signed.masked_fill_(magnitude == 0, 0).view(torch.float32)

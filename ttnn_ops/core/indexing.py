@@ -49,7 +49,7 @@ def _spell_out(subscript: Any, rank: int) -> list[Any]:
 
 
 def _position(item: Any, dim: int, size: int) -> int:
-    if isinstance(item, bool) or not hasattr(item, "__index__") or getattr(item, "ndim", 0):
+    if isinstance(item, bool) or not hasattr(item, "__index__") or getattr(item, "ndim", False):
         raise ArgumentTypeError(
             f"slice: the index for dim {dim} is a {type(item).__name__}; "
             "expected an integer, a slice, None or an ellipsis"

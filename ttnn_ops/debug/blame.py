@@ -91,7 +91,7 @@ class Search:
         return run.outputs(self._run)
 
     def _distance(self, outputs: list[torch.Tensor]) -> float:
-        """Return the sum of the outputs' squared relative errors. Independent errors add up in it."""
+        """Return the outputs' squared relative error, in which independent errors add up."""
         if [each.shape for each in outputs] != [each.shape for each in self._exact]:
             return _NON_FINITE_ERROR
         total = 0.0

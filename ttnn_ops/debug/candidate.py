@@ -44,7 +44,7 @@ class _Poisoning(TorchFunctionMode):
 
 
 def _lent_values(call: OpCall, operand: Operand) -> torch.Tensor:
-    """Return an input. Where the caller chose the result's dtype, it is wide enough to give that."""
+    """Return an input. Where the caller chose the result's dtype, it is widened to suit."""
     values, dtypes = call.read(operand), {spec.dtype for spec in call.prepared.plan.outputs}
     if call.operation.accuracy is Accuracy.EXACT or dtypes == {
         spec.dtype for spec in call.prepared.natural

@@ -4,12 +4,12 @@ import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 
 import torch
 
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.tensor import values_of
+from ttnn_ops.debug.correlation import Correlation
 from ttnn_ops.debug.verdict import Comparison, Verdict
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.reference import as_list
@@ -64,27 +64,36 @@ class Check:
         if (floors := reference.error_floor(*arguments)) is not None:
             yield as_list(floors)[index]
 
-    def judge(self, result: Any, pcc: float) -> Verdict:
-        """Return the verdict on the worst output. Raises if the reference does."""
-        self.check_inputs()
-        verdicts = []
-        for index, (reference, tensor) in enumerate(
-            zip(self.reference, as_list(result), strict=True)
-        ):
+    def _verdicts(self, pcc: float) -> Iterator[Verdict]:
+        results, verify = (
+            list(map(values_of, self.call.outputs)),
+            self.call.operation.reference.verify,
+        )
+        if verify is not None:
+            args, kwargs = self.call.torch_arguments()
+            fault = verify(results, *args, **kwargs)
+            self.all_finite = False
+            correlation = Correlation.of(self.reference[0], results[0])
+            yield Verdict(not fault, correlation.pcc, fault or "the op's own check passes")
+            return
+        for index, (tensor, values) in enumerate(zip(self.call.outputs, results, strict=True)):
             comparison = Comparison(
-                reference,
-                values_of(tensor),
+                self.reference[index],
+                values,
                 self.call.operation.accuracy,
                 partial(self._floors, index),
                 tensor.dtype if tensor.dtype.is_block else None,
                 poisoned=True,
             )
-            verdicts.append(comparison.judge(pcc))
+            verdict = comparison.judge(pcc)
             self.all_finite &= comparison.all_finite
-            if not verdicts[-1].passed:
-                self.failed = comparison
-                break
-        verdict = min(verdicts, key=lambda each: (each.passed, each.pcc))
+            self.failed = self.failed or (None if verdict else comparison)
+            yield verdict
+
+    def judge(self, pcc: float) -> Verdict:
+        """Return the verdict on the worst output. Raises if the reference does."""
+        self.check_inputs()
+        verdict = min(self._verdicts(pcc), key=lambda each: (each.passed, each.pcc))
         if self.call.faults:
             reasons = [*self.call.faults, *([] if verdict.passed else [verdict.reason])]
             return replace(verdict, passed=False, reason="; ".join(reasons))

@@ -17,7 +17,6 @@ from ttnn_ops.debug.correlation import Correlation
 from ttnn_ops.debug.record import Record
 from ttnn_ops.debug.shadow import Shadows, is_float_conversion, may_alias, unrounded
 from ttnn_ops.registry.call import OpCall
-from ttnn_ops.registry.reference import as_list
 
 
 class Examination:
@@ -44,13 +43,13 @@ class Examination:
             self.record.fallback_seconds = time.perf_counter() - start
             self.record.reason = f"ran its fallback: {self.call.fallback_reason}"
         elif self._has_reference():
-            verdict = self.check.judge(self.result, pcc)
+            verdict = self.check.judge(pcc)
             self.record.passed, self.record.reason = verdict.passed, verdict.reason
             self.record.pcc, self.record.relative_error = verdict.pcc, verdict.relative_error
         elif self.call.faults:
             self.record.passed, self.record.reason = False, "; ".join(self.call.faults)
         if not (self.record.passed and self.check.all_finite):
-            self.record.non_finite = _non_finite(map(values_of, as_list(self.result)))
+            self.record.non_finite = _non_finite(map(values_of, self.call.outputs))
         if self.record.non_finite:
             self.record.inherited = _non_finite(map(self.call.read, self.call.inputs))
 
@@ -99,7 +98,7 @@ class Examination:
         if exact is None or self.error is not None:
             return
         drifts = []
-        for tensor, values in zip(as_list(self.result), exact, strict=True):
+        for tensor, values in zip(self.call.outputs, exact, strict=True):
             shadows.keep(tensor, values, copy=may_alias(self.call))
             if tensor.dtype.is_float:
                 drifts.append(_drift(values, values_of(tensor)))

@@ -26,7 +26,7 @@ from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
 from ttnn_ops.registry.ops.transfers import dense_values, from_torch, to_torch
 from ttnn_ops.registry.plan import Operand
-from ttnn_ops.registry.reference import as_list, find_tensors
+from ttnn_ops.registry.reference import find_tensors
 
 #: In place of an op's name: a block-format tensor that was made before the run.
 EARLIER = "earlier"
@@ -131,20 +131,16 @@ class Run:
         exact = unrounded(call, self._shadows.reader(call))
         if errs:
             check = Check(call) if self.visits is not None else None
-            result = proceed()
-            if (
-                check is not None
-                and call.on_device
-                and not (verdict := check.judge(result, DEFAULT_PCC))
-            ):
+            proceed()
+            if check is not None and call.on_device and not (verdict := check.judge(DEFAULT_PCC)):
                 visit.fault = verdict.reason
             local = unrounded(call, call.read) if self._shadows.touches(call) else exact
-            actual = [values_of(tensor) for tensor in as_list(result)]
+            actual = [values_of(tensor) for tensor in call.outputs]
             visit.lossy = any(_error(*pair).any() for pair in zip(actual, local, strict=True))
             exact = list(map(_with_error, exact, actual, local))
         # The real tensors follow the repaired values, so that later kernels see sane inputs.
         result = call.deliver(call.store(exact))
-        for tensor, values in zip(as_list(result), exact, strict=True):
+        for tensor, values in zip(call.outputs, exact, strict=True):
             self._shadows.keep(tensor, values, copy=True)
             self._origins.setdefault(tensor.cell[0], visit)
         return result
@@ -162,6 +158,6 @@ def _with_error(exact: torch.Tensor, actual: torch.Tensor, local: torch.Tensor) 
 
 
 def _plausible_original(stored: torch.Tensor, dtype: DataType) -> torch.Tensor:
-    """Return values that would round to these: the originals are gone, but their distance is not."""
+    """Return values that round to these, and are as far from them as the lost originals were."""
     noise = torch.rand(stored.shape, generator=torch.Generator().manual_seed(0)) - 0.5
     return stored + noise * formats.block_step(stored, dtype)

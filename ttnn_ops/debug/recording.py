@@ -26,7 +26,7 @@ def _whole_number_ranges(call: OpCall) -> Iterator[tuple[str, tuple[int, int]]]:
 
 @contextmanager
 def recording(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Write the distinct device calls of a ``with`` block to a file, with no values but integer ranges."""
+    """Write a ``with`` block's distinct device calls to a file: specs and integer ranges only."""
     calls: dict[str, dict[str, Any]] = {}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
 

@@ -60,7 +60,8 @@ def findings(report: Report) -> Iterator[str]:
             yield f"First {kind}: {_at(record)}; {origin}."
     followed = [record for record in report.records if record.global_relative_error is not None]
     if followed:
-        yield f"Drift from the high-precision run at the last call: PCC {_pcc(followed[-1].global_pcc)}."
+        last = _pcc(followed[-1].global_pcc)
+        yield f"Drift from the high-precision run at the last call: PCC {last}."
         # Measured from the worst so far, since neighbouring calls may belong to other branches.
         errors = [record.global_relative_error or 0.0 for record in followed]
         peaks = [0.0, *itertools.accumulate(errors, max)]
@@ -75,7 +76,8 @@ def findings(report: Report) -> Iterator[str]:
 
 def counts(report: Report) -> str:
     total, failed, unchecked = len(report.records), len(report.failures), len(report.unchecked)
-    return f"{total:,} calls: {total - failed - unchecked:,} passed, {failed:,} failed, {unchecked:,} unchecked"
+    calls, passed = f"{total:,} call{'s' * (total != 1)}", total - failed - unchecked
+    return f"{calls}: {passed:,} passed, {failed:,} failed, {unchecked:,} unchecked"
 
 
 def summarise(report: Report) -> str:

@@ -116,7 +116,7 @@ class Comparison:
             expected, actual = self.expected(chunk), chunk.of(self.actual)
             finite = correlation.add(expected, actual)
             steps = _steps(expected, actual)
-            if count := numpy.count_nonzero(steps):
+            if count := int(numpy.count_nonzero(steps)):
                 differing += count
                 if not (
                     finite
@@ -185,7 +185,7 @@ class Comparison:
         return floor is not None
 
     def _slack(self, chunk: Chunk, positions: torch.Tensor | slice) -> torch.Tensor | float:
-        """Return the absolute error allowed on top of the last places; a denormal may be flushed."""
+        """Return the error allowed on top of the last places. A denormal may be flushed."""
         parts = [
             chunk.of(each)[positions] for each in (self._floor, self._step) if each is not None
         ]
@@ -238,7 +238,8 @@ class Comparison:
         reason = f"{count:,} of {self.actual.numel():,} elements {problem}"
         if unwritten:
             reason += f", {unwritten:,} of them never written"
-        reason += f"; the worst, at {list(worst.at)}, is {_show(worst.actual)} where {_show(worst.expected)} is expected"
+        reason += f"; the worst, at {list(worst.at)}, is {_show(worst.actual)}"
+        reason += f" where {_show(worst.expected)} is expected"
         return replace(verdict, passed=False, reason=reason, wrong=count, worst=worst)
 
     def _is_truncated(self, differing: int) -> bool:

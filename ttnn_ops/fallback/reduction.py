@@ -1,6 +1,6 @@
 """References for reductions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -9,7 +9,7 @@ from ttnn_ops.fallback.floors import accumulation, magnitude
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.ops import reduction as ops
 
-Dims = int | Sequence[int] | None
+Dims = int | list[int] | tuple[int, ...] | None
 
 
 def _attach(operation: Op[..., Any], function: Callable[..., torch.Tensor], averages: bool) -> None:

@@ -36,6 +36,8 @@ class OpCall(Call):
     faults: list[str] = field(default_factory=list)
     #: Why the implementation would not take the call, if it declined.
     declined: str = ""
+    #: After the call has run: the tensors in its result.
+    outputs: Sequence[Tensor] = ()
 
     @property
     def on_device(self) -> bool:
@@ -75,15 +77,18 @@ class OpCall(Call):
         """Return output buffers as the op's result."""
         plan = self.prepared.plan
         if isinstance(plan, MultiPlan):
-            tensors = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
-            return tensors if isinstance(plan.outputs, list) else tuple(tensors)
+            self.outputs = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
+            arrange = plan.arrange or (list if isinstance(plan.outputs, list) else tuple)
+            return arrange(list(self.outputs))
         if self.prepared.into is not None:
-            target = self._argument(self.prepared.into)
-            target.cell[0] = buffers[0]
-            return target
-        if self.prepared.view_of is not None and self.implementation is None:
-            return wrap(plan.output, self._argument(self.prepared.view_of).cell)
-        return wrap(plan.output, [buffers[0]])
+            result = self._argument(self.prepared.into)
+            result.cell[0] = buffers[0]
+        elif self.prepared.view_of is not None and self.implementation is None:
+            result = wrap(plan.output, self._argument(self.prepared.view_of).cell)
+        else:
+            result = wrap(plan.output, [buffers[0]])
+        self.outputs = [result]
+        return result
 
     def _argument(self, source: int | str) -> Tensor:
         tensor: Tensor = self.args[source] if isinstance(source, int) else self.kwargs[source]

@@ -55,6 +55,7 @@ def check_broadcast(shape: Sequence[int], tensor: Tensor) -> tuple[int, ...]:
     result = broadcast(shape, tensor.shape)
     if result is None:
         raise ArgumentError(
-            f"{tensor} has shape {tuple(tensor.shape)}, which does not broadcast with {tuple(shape)}"
+            f"{tensor} has shape {tuple(tensor.shape)}, "
+            f"which does not broadcast with {tuple(shape)}"
         )
     return result

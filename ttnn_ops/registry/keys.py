@@ -35,7 +35,7 @@ def run_time_number(value: Any) -> tuple[int | float, bool]:
     return value, value.is_integer() and -(2.0**63) <= value < 2.0**63
 
 
-def key_of(value: Any, run_time: bool, operands: list[Any]) -> Hashable:
+def key_of(value: Any, run_time: bool, operands: list[Any]) -> Any:
     """Return an argument's key, and add its buffers or its run-time number to `operands`."""
     kind = type(value)
     if run_time and (kind is float or kind is int or isinstance(value, NUMBERS)):
@@ -57,7 +57,7 @@ def key_of(value: Any, run_time: bool, operands: list[Any]) -> Hashable:
         return bool, value
     if kind in PLAIN or isinstance(value, Option):
         PLAIN.add(kind)
-        return value  # type: ignore[no-any-return]
+        return value
     if isinstance(value, Tensor):
         operands.append(value.cell[0])
         return value.spec

@@ -86,17 +86,17 @@ class Op(Operation[P, Result]):
         self.kernels: dict[str, Callable[..., None]] = {}
 
     @overload
-    def fallback(self, function: Function, **floors: Callable[..., Any] | None) -> Function: ...
+    def fallback(self, function: Function, **checks: Callable[..., Any] | None) -> Function: ...
 
     @overload
-    def fallback(self, **floors: Callable[..., Any] | None) -> Callable[[Function], Function]: ...
+    def fallback(self, **checks: Callable[..., Any] | None) -> Callable[[Function], Function]: ...
 
-    def fallback(self, function: Any = None, **floors: Any) -> Any:
-        """Attach the torch reference, with the `floor` and `quick_floor` of an op that cancels."""
+    def fallback(self, function: Any = None, **checks: Any) -> Any:
+        """Attach the torch reference, with its `floor`, `quick_floor` or `verify`, if any."""
         if function is None:
-            return functools.partial(self.fallback, **floors)
+            return functools.partial(self.fallback, **checks)
         self.reference = Reference(
-            self.parameters, function, self.accuracy is not Accuracy.EXACT, **floors
+            self.parameters, function, self.accuracy is not Accuracy.EXACT, **checks
         )
         return function
 
@@ -153,8 +153,8 @@ class Op(Operation[P, Result]):
                         parts.append((name, value))
                     else:
                         parts.append((name, key_of(value, name in parameters.scalars, operands)))
-            key = tuple(parts)
-            prepared = ENTRIES.get(key)
+            key: Any = tuple(parts)
+            prepared: Any = ENTRIES.get(key)
         except (Uncacheable, IndexError):
             key = prepared = None
         if prepared is None or None in operands:

@@ -1,8 +1,8 @@
 """What a rule receives and returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from ttnn_ops.core.errors import TtnnError
 from ttnn_ops.core.spec import TensorSpec
@@ -66,6 +66,8 @@ class MultiPlan(Generic[Attributes]):
 
     outputs: Sequence[TensorSpec]
     attributes: Attributes
+    #: Makes the op's result from the list of tensors, if it is more than that list.
+    arrange: Callable[[list[Tensor]], Any] | None = None
 
 
 class Decline(TtnnError):

@@ -55,6 +55,9 @@ class Reference:
     #: Takes a mask of the elements in doubt and then the caller's arguments, and returns a cheap
     #: lower bound on `floor`. Most right results pass on it, and `floor` is then never computed.
     quick_floor: Callable[..., Any] | None = None
+    #: For an op with several right answers, such as a sort with ties, this replaces the comparison.
+    #: It takes the list of results and then the caller's arguments, and returns what is wrong.
+    verify: Callable[..., str | None] | None = None
 
     def run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         args, kwargs = self._precise(args, kwargs)

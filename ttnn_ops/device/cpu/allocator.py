@@ -87,7 +87,7 @@ class PooledBuffer(Buffer):
 
     __slots__ = ("_block", "_size", "address", "derived")
     #: Repacked forms of the contents, set by the first matmul that needs one.
-    derived: dict[Hashable, "PooledBuffer"]
+    derived: dict[Hashable, Buffer]
     _size: SizeClass | None
 
     def __init__(self, size: SizeClass) -> None:

@@ -96,7 +96,7 @@ class Compiled:
 
 @dataclass(frozen=True)
 class Kernel:
-    """A definition with the dtypes and patterns that it is built for. Sizes are never among them."""
+    """A definition with the dtypes and patterns that it is built for, but never with sizes."""
 
     definition: Callable[..., None]
     statics: tuple[Hashable, ...]

@@ -4,8 +4,8 @@ It is a real Python built-in, ``run(program: bytes, operands: list) -> status``,
 call costs more than a small kernel. Threads come from the OpenMP runtime that torch has loaded, so
 there is one pool and ``torch.set_num_threads`` sizes it.
 
-A program is 64-bit words: whether to release the GIL, the number of launches, then the launches. A launch
-is its length, its kernel's address, its number of tasks, whether to use threads, then parameters.
+A program is 64-bit words: whether to release the GIL, the number of launches, then the launches.
+A launch is its length, its kernel's address, its tasks, whether to use threads, then parameters.
 """
 
 import ctypes
@@ -121,7 +121,9 @@ _DEFINITIONS: list[_MethodDefinition] = []
 @functools.cache
 def native_runner() -> Callable[[bytes, list[Any]], int]:
     text = runtime_text()
-    libraries = dict.fromkeys(re.findall(r"@(Py\w+)", text), ctypes.pythonapi)
+    libraries: dict[str, ctypes.CDLL] = dict.fromkeys(
+        re.findall(r"@(Py\w+)", text), ctypes.pythonapi
+    )
     libraries |= dict.fromkeys(_OPENMP, ctypes.CDLL(torch._C.__file__))
     imports = {
         name: ctypes.cast(library[name], ctypes.c_void_p).value or 0

@@ -61,7 +61,9 @@ def layer_norm(
     residual_input_tensor: Tensor | None = None,
     **placement: Unpack[Normalizing],
 ) -> Plan[LayerNorm]:
-    r"""Give each row mean 0 and variance 1: :math:`\frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} w + b`.
+    r"""Give each row mean 0 and variance 1, then a weight and a bias.
+
+    .. math:: \frac{x - \mu}{\sqrt{\sigma^2 + \epsilon}} \, w + b
 
     A row runs along the last dimension. The variance is the biased one, and stays accurate when
     the mean is large.

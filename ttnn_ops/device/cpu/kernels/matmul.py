@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
@@ -172,7 +173,9 @@ def _multiply(program: CpuProgram, plan: ops.Matmul, target: View, epilogue: Exp
     blocks = blocks_of(rows, tiles * _TILE_ROWS)
     program.launch(
         _product(
-            panels, prepacked, Epilogue(pattern.expression, bias and bias.dtype, target.dtype)
+            panels,
+            prepacked,
+            Epilogue(pattern.expression, bias.dtype if bias else None, target.dtype),
         ),
         batches * blocks * count,
         batches * (rows + 8) * count * panels.width * (steps // 4 + pattern.cost),
@@ -204,7 +207,7 @@ def matmul(plan: Plan[ops.Matmul], program: CpuProgram) -> None:
     )
     if bias is None or per_column:
         epilogue = map_leaves(
-            product.epilogue, lambda leaf: program.read(leaf) if leaf is bias else leaf
+            product.epilogue, lambda leaf: program.read(leaf) if isinstance(leaf, Tensor) else leaf
         )
         _multiply(program, product, program.write(), epilogue)
         return
