@@ -1,9 +1,11 @@
-"""The pytest plug-in: ``pytest --enable-debug-decorator``.
+"""The pytest plug-in: ``pytest --as-ttnn`` and ``pytest --enable-debug-decorator``.
 
 It lives outside the package so that a pytest run that does not use it never imports torch.
 """
 
-from collections.abc import Generator
+import math
+import random
+from collections.abc import Generator, Iterator
 from typing import Any
 
 import pytest
@@ -13,6 +15,12 @@ _RECORDS = "ttnn_ops_records"
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ttnn_ops")
+    group.addoption(
+        "--as-ttnn",
+        dest="ttnn_ops_as_ttnn",
+        action="store_true",
+        help="make `import ttnn` give ttnn_ops, and supply TTNN's device fixtures",
+    )
     group.addoption(
         "--enable-debug-decorator",
         "--ttnn-enable-debug-decorator",
@@ -39,8 +47,23 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # A conftest may import ttnn, and is loaded before pytest_configure.
+    if early_config.known_args_namespace.ttnn_ops_as_ttnn:
+        from ttnn_ops.namespaces import stand_in_for_ttnn
+
+        stand_in_for_ttnn()
+
+
 def pytest_configure(config: pytest.Config) -> None:
     options = config.option
+    if options.ttnn_ops_as_ttnn:
+        from ttnn_ops.namespaces import stand_in_for_ttnn
+
+        stand_in_for_ttnn()
+        config.pluginmanager.register(TtnnFixtures())
+        for marker in ("use_module_device", "requires_fast_runtime_mode_off"):
+            config.addinivalue_line("markers", f"{marker}: TTNN's marker; it has no effect here")
     checks = options.ttnn_ops_debug or options.ttnn_ops_report or options.ttnn_ops_reproducers
     if not (checks or options.ttnn_ops_candidates):
         return
@@ -57,6 +80,45 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(DebugDecorator(config))
     except ArgumentError as error:
         raise pytest.UsageError(str(error)) from None
+
+
+class TtnnFixtures:
+    """The fixtures that TTNN's tests expect. A conftest's own fixtures take precedence."""
+
+    @pytest.fixture
+    def device_params(self, request: pytest.FixtureRequest) -> dict[str, Any]:
+        """Hardware settings for the device, which have no effect."""
+        return getattr(request, "param", {})
+
+    @pytest.fixture
+    def device(self, device_params: dict[str, Any]) -> Iterator[Any]:
+        """An open device, which is also the default device."""
+        import ttnn_ops
+
+        with ttnn_ops.manage_device() as opened:
+            ttnn_ops.SetDefaultDevice(opened)
+            yield opened
+
+    @pytest.fixture
+    def mesh_device(self, request: pytest.FixtureRequest, device: Any) -> Any:
+        """A mesh of one device. A test that asks for more is skipped."""
+        shape = getattr(request, "param", 1)
+        if (count := math.prod(shape) if isinstance(shape, tuple) else shape) > 1:
+            pytest.skip(f"the test needs {count} devices; there is one")
+        return device
+
+    @pytest.fixture
+    def reset_seeds(self) -> None:
+        """Seed torch, numpy and random."""
+        import numpy
+        import torch
+
+        for seed in (torch.manual_seed, numpy.random.seed, random.seed):
+            seed(0)
+
+    @pytest.fixture
+    def function_level_defaults(self, reset_seeds: None) -> None:
+        """Seed torch, numpy and random."""
 
 
 class DebugDecorator:

@@ -21,6 +21,7 @@ from ttnn_ops.debug.recording import recording
 from ttnn_ops.debug.session import enable_debug_decorator
 from ttnn_ops.debug.summary import fallback_ranking
 from ttnn_ops.device.backends import manage_device
+from ttnn_ops.namespaces import stand_in_for_ttnn
 from ttnn_ops.registry.fallback_log import fallback_uses
 
 
@@ -29,6 +30,8 @@ def _prepare_script(options: argparse.Namespace) -> None:
         raise ArgumentError(f"there is no script {options.script!r}")
     sys.argv = [options.script, *options.arguments]
     sys.path.insert(0, str(Path(options.script).resolve().parent))
+    if options.as_ttnn:
+        stand_in_for_ttnn()
 
 
 def _run_script(script: str) -> int:
@@ -110,6 +113,7 @@ def replay(options: argparse.Namespace) -> int:
 
 def _add_script(parser: argparse.ArgumentParser) -> None:
     add_candidate_option(parser)
+    parser.add_argument("--as-ttnn", action="store_true", help="make `import ttnn` give ttnn_ops")
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed to the script")
 

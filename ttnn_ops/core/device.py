@@ -10,6 +10,8 @@ import torch
 
 from ttnn_ops.core import program_cache
 from ttnn_ops.core.buffer import Buffer
+from ttnn_ops.core.cores import CoreCoord, CoreGrid
+from ttnn_ops.core.hardware import ARCH, CORE_GRID, DRAM_GRID, Arch
 
 if TYPE_CHECKING:
     from ttnn_ops.core.spec import TensorSpec
@@ -62,6 +64,29 @@ class Device:
 
     def same_hardware(self, other: Device) -> bool:
         return self.backend is other.backend and self._id == other._id
+
+    def arch(self) -> Arch:
+        return ARCH
+
+    @property
+    def core_grid(self) -> CoreGrid:
+        return CORE_GRID
+
+    def compute_with_storage_grid_size(self) -> CoreCoord:
+        return CoreCoord(CORE_GRID)
+
+    def dram_grid_size(self) -> CoreCoord:
+        return DRAM_GRID
+
+    def get_num_devices(self) -> int:
+        return 1
+
+    def get_device_ids(self) -> list[int]:
+        return [self._id]
+
+    def disable_and_clear_program_cache(self) -> None:
+        """Clear the program cache, which stays on."""
+        self.clear_program_cache()
 
     def enable_program_cache(self) -> None:
         """Do nothing: the program cache is always on."""

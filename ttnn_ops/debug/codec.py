@@ -1,5 +1,6 @@
 """A call's arguments as JSON, for reproducers and recorded calls. Decoding runs no code."""
 
+import dataclasses
 import json
 import math
 import numbers
@@ -12,16 +13,20 @@ from typing import Any
 import numpy
 
 from ttnn_ops.core.activation import UnaryWithParam
+from ttnn_ops.core.cores import CoreCoord, CoreGrid, CoreRange, CoreRangeSet
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import Option
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.core.memory import MemoryConfig
+from ttnn_ops.core.memory import MemoryConfig, NdShardSpec, ShardSpec, Tile
+from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.plan import Operand
 
 #: Makes the tensor that a call had, from its spec (without a device) and its number in the call.
 MakeTensor = Callable[[TensorSpec, int], Any]
+
+_RECORDS = (CoreCoord, CoreGrid, CoreRange, CoreRangeSet, NdShardSpec, ShardSpec, Tile)
 
 
 def encode_call(call: OpCall) -> dict[str, Any]:
@@ -55,7 +60,11 @@ def _encode(value: Any) -> Any:
     if isinstance(value, Option):
         return {"option": [type(value).__name__, value.name]}
     if isinstance(value, MemoryConfig):
-        return {"memory_config": _encode([value.memory_layout, value.buffer_type])}
+        return {"memory_config": _encode(_fields(value)[: 2 if value.interleaved else None])}
+    if isinstance(value, _RECORDS):
+        return {"record": _encode([type(value).__name__, *_fields(value)])}
+    if isinstance(value, OpConfig):
+        return {"config": _encode([type(value).__name__, *value.effective_fields().items()])}
     if isinstance(value, UnaryWithParam):
         return {"activation": _encode([value.op_type, *value.params])}
     if isinstance(value, Device):
@@ -63,6 +72,18 @@ def _encode(value: Any) -> Any:
     if hasattr(value, "fused_activation") or "ProgramConfig" in type(value).__name__:
         return {"program_config": [_encode(getattr(value, "fused_activation", None))]}
     raise ArgumentError(f"an argument of type {type(value).__name__} cannot be saved")
+
+
+def _fields(record: Any) -> list[Any]:
+    return [getattr(record, field.name) for field in dataclasses.fields(record)]
+
+
+def _record(name: str, *fields: Any) -> Any:
+    if name == "CoreGrid":
+        return CoreGrid(x=fields[0], y=fields[1])
+    if name == "Tile":
+        return Tile(fields[:2], fields[2])
+    return {kind.__name__: kind for kind in _RECORDS}[name](*fields)
 
 
 def decode_arguments(
@@ -76,6 +97,8 @@ def decode_arguments(
         ),
         "option": lambda kind, name: options[kind][name],
         "memory_config": MemoryConfig,
+        "record": _record,
+        "config": lambda kind, *fields: OpConfig.KINDS[kind](**dict(fields)),
         "activation": UnaryWithParam,
         "device": lambda: device,
         "program_config": lambda activation: SimpleNamespace(fused_activation=activation),

@@ -76,3 +76,22 @@ def manage_device(device_id: int = 0, backend: str = "cpu") -> Iterator[Device]:
 def synchronize_device(device: Device, cq_id: object = None, sub_device_ids: object = ()) -> None:
     """Wait for a device's work. On the CPU each op has finished when it returns."""
     check_argument("synchronize_device: device", device, Device)
+
+
+_DEFAULT: list[Device | None] = [None]
+
+
+def set_default_device(device: Device | None = None) -> None:
+    """Choose the device that ``GetDefaultDevice`` returns."""
+    check_argument("SetDefaultDevice: device", device, Device | None)
+    _DEFAULT[0] = device
+
+
+def get_default_device() -> Device | None:
+    """Return the device given to ``SetDefaultDevice``, while it is open."""
+    return _DEFAULT[0] if _DEFAULT[0] is not None and _DEFAULT[0].is_open else None
+
+
+def create_device(device_id: int = 0, *hints: object, **named_hints: object) -> Device:
+    """Open a CPU device, under TTNN's older name ``CreateDevice``."""
+    return open_device(device_id, "cpu", **named_hints)

@@ -8,9 +8,11 @@ from typing import Any
 import numpy
 
 from ttnn_ops.core.activation import UnaryWithParam
+from ttnn_ops.core.cores import CoreCoord, CoreGrid, CoreRangeSet
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import Option
-from ttnn_ops.core.memory import MemoryConfig
+from ttnn_ops.core.memory import MemoryConfig, Tile
+from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.tensor import Tensor
 
 #: Types whose values are their own key. ``1``, ``1.0`` and ``True`` are equal, so only int is here.
@@ -65,4 +67,9 @@ def key_of(value: Any, run_time: bool, operands: list[Any]) -> Any:
         return kind, float(value).hex() if isinstance(value, float) else value.tobytes()
     if kind is UnaryWithParam:
         return kind, value.op_type, key_of(value.params, False, operands)
+    if isinstance(value, OpConfig):
+        return kind, key_of(tuple(value.effective_fields().values()), False, operands)
+    if isinstance(value, CoreCoord | CoreGrid | CoreRangeSet | Tile):
+        PLAIN.add(kind)
+        return value
     raise Uncacheable

@@ -1,5 +1,6 @@
 """The first call of its kind: check it, run the rule and build the kernel."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ import numpy
 
 from ttnn_ops.core.device import Device, Executable
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, RegistrationError, TtnnError
+from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor, buffer_of
 from ttnn_ops.registry.keys import NUMBERS, run_time_number
@@ -78,6 +80,9 @@ class Binder:
         if isinstance(value, list | tuple):
             items = [self._value(f"{name}[{i}]", item, source) for i, item in enumerate(value)]
             return items if isinstance(value, list) else tuple(items)
+        if isinstance(value, OpConfig):
+            # A plan may keep the config, and the caller may change it afterwards.
+            return copy.copy(value)
         return value.item() if isinstance(value, numpy.number | numpy.bool_) else value
 
     def _add(self, placeholder: Operand | ScalarOperand, operand: Any) -> Operand | ScalarOperand:

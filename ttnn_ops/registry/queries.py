@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from ttnn_ops.core.activation import Activation, resolve_activation
 from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.errors import ArgumentError, RegistrationError
 from ttnn_ops.registry.call import OpCall
@@ -33,6 +34,14 @@ def get_golden_function(operation: Operation[..., Any]) -> Callable[..., Any]:
     if golden is None:
         raise RegistrationError(f"get_golden_function: {operation} has no golden function")
     return golden
+
+
+def get_golden_function_for_activation(activation: Activation | None) -> Callable[..., Any] | None:
+    """Return a fused activation as a function of one torch tensor."""
+    if activation is None:
+        return None
+    call = resolve_activation(activation)
+    return lambda values: get_golden_function(call.op)(values, *call.args, **call.kwargs)
 
 
 def get_fallback_function(operation: Operation[..., Any]) -> Callable[..., Any]:
