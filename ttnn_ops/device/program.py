@@ -41,6 +41,10 @@ class Program(ABC):
     def unpack(self, target: View, source: View) -> None:
         """Expand a block format into dense float32 or bfloat16 values."""
 
+    @abstractmethod
+    def constant(self, value: float, dtype: DataType) -> View:
+        """Return a view of rank 0 that holds a number or a run-time scalar."""
+
     def scratch(self, shape: Sequence[int], dtype: DataType) -> View:
         view = View.dense(self.operand_count + len(self.allocations), dtype, shape)
         self.allocations.append(stored_bytes(view))
@@ -102,6 +106,29 @@ class Program(ABC):
             return view
         result = self.scratch(view.shape, dtype or view.dtype)
         self.copy(result, view)
+        return result
+
+    def fill(self, target: View, value: float) -> None:
+        """Set every element to a number or a run-time scalar."""
+        self.copy(target, self.constant(value, target.dtype))
+
+    def surround(self, target: View, source: View, starts: Sequence[int], value: float) -> None:
+        """Copy a source to a position in a target of its rank, and set the rest to a number."""
+        if source.shape != target.shape:
+            border = self.constant(value, target.dtype)
+            for dim, (start, size) in enumerate(zip(starts, source.shape, strict=True)):
+                self.copy(target.take(dim, range(start)), border)
+                self.copy(target.take(dim, range(start + size, target.shape[dim])), border)
+                target = target.take(dim, range(start, start + size))
+        self.copy(target, source)
+
+    def padded(self, view: View, shape: Sequence[int], starts: Sequence[int] = ()) -> View:
+        """Return a view's values among zeros in a larger shape, copying only if it is larger."""
+        if view.shape == tuple(shape):
+            return view
+        result = self.scratch(shape, view.dtype)
+        source = view.expand((1,) * (len(shape) - len(view.shape)) + view.shape)
+        self.surround(result, source, starts or [0] * len(shape), 0)
         return result
 
     def finish(self) -> None:

@@ -52,6 +52,15 @@ class View:
         strides[dim] *= indices.step if len(indices) > 1 else 1
         return View(self.slot, self.dtype, tuple(shape), tuple(strides), offset)
 
+    def crop(self, shape: Sequence[int]) -> "View":
+        """Keep the first elements of each dimension."""
+        return replace(self, shape=tuple(shape))
+
+    def unsqueeze(self, dim: int) -> "View":
+        """Insert a dimension of size 1 at a non-negative position."""
+        shape = (*self.shape[:dim], 1, *self.shape[dim:])
+        return replace(self, shape=shape, strides=(*self.strides[:dim], 0, *self.strides[dim:]))
+
     def split(self, dim: int, parts: int) -> "View":
         """Turn a dimension into two, the first of size `parts`."""
         size, stride = self.shape[dim] // parts, self.strides[dim]

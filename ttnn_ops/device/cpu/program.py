@@ -5,11 +5,20 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from ttnn_ops.core.device import Executable
+from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.cpu import blocks, pointwise
+from ttnn_ops.device.cpu.array import working_type
 from ttnn_ops.device.cpu.executable import CpuExecutable, Derived, Explain, Lend
-from ttnn_ops.device.cpu.kernel import FIRST_OPERAND_WORD, ZERO_WORD, Kernel, compile_kernel
+from ttnn_ops.device.cpu.kernel import (
+    FIRST_OPERAND_WORD,
+    ZERO_WORD,
+    Kernel,
+    KernelCode,
+    compile_kernel,
+    kernel,
+)
 from ttnn_ops.device.cpu.launch import PARALLEL_WORK, Launch
 from ttnn_ops.device.cpu.runtime import LAUNCH_HEADER
 from ttnn_ops.device.cpu.target import Target
@@ -19,6 +28,12 @@ from ttnn_ops.registry.expression import Expression
 from ttnn_ops.registry.plan import Operand, ScalarOperand
 
 CPU = "cpu"
+
+
+@kernel
+def _constant(k: KernelCode, dtype: DataType) -> None:
+    target = k.array("target", dtype)
+    target.raw[0] = target.rounded(k.scalar("value", working_type(dtype)), exact=True)
 
 
 class CpuProgram(Program):
@@ -45,6 +60,11 @@ class CpuProgram(Program):
 
     def unpack(self, target: View, source: View) -> None:
         self.add(blocks.launch(source, target))
+
+    def constant(self, value: float, dtype: DataType) -> View:
+        target = self.scratch((), dtype)
+        self.launch(_constant(dtype), 1, 1, target=target, value=value)
+        return target
 
     def derive(
         self,
