@@ -126,8 +126,24 @@ def reshaped(shapes: tuple[Shape, Shape], dtype: DataType, layout: Layout) -> Ar
     return call(Input(shapes[0], dtype, "wide", layout), shapes[1])
 
 
+_PADDED_RESHAPES = [
+    ((6, 35), (2, 3, 35), (2, 32, 64)),
+    ((1, 32, 40), (1, 1, 5, 40), (1, 1, 32, 40)),
+    ((2, 5, 40), (2, 32, 33), (2, 32, 64)),
+    ((2, 5, 40), (37, 40), (64, 64)),
+    ((5,), (2, 7), (32, 32)),
+]
+
+
+@sweep(ops.reshape, shapes=_PADDED_RESHAPES, dtype=axes.DTYPES)
+def with_padded_shape(shapes: tuple[Shape, Shape, Shape], dtype: DataType) -> Arguments:
+    return call(Input(shapes[0], dtype, "wide"), *shapes[1:])
+
+
 refuses(
     ops.reshape,
+    small_padded=(call(Input((2, 3)), (2, 4), (2, 3)), "does not contain shape (2, 4)"),
+    padded_volume=(call(Input((2, 3)), (2, 2), (32, 64)), "padded shape (32, 32)"),
     volume=(call(Input((2, 3)), (4, 2)), "does not fit the 6 elements"),
     remainder=(call(Input((2, 3)), (4, -1)), "does not fit the 6 elements"),
     two_unknown=(call(Input((2, 3)), (-1, -1)), "at most one -1"),

@@ -1,6 +1,7 @@
 """References for data movement."""
 
 import builtins
+import math
 from collections.abc import Sequence
 
 import torch
@@ -17,8 +18,16 @@ def concat(tensors: Sequence[torch.Tensor], dim: int = 0, *, groups: int = 1) ->
 
 
 @ops.reshape.fallback
-def reshape(input_tensor: torch.Tensor, shape: Sequence[int]) -> torch.Tensor:
-    return input_tensor.reshape(tuple(shape))
+def reshape(
+    input_tensor: torch.Tensor, shape: Sequence[int], padded_shape: Sequence[int] | None = None
+) -> torch.Tensor:
+    if padded_shape is None or -1 in shape or math.prod(shape) == input_tensor.numel():
+        return input_tensor.reshape(tuple(shape))
+    if math.prod(padded_shape) != input_tensor.numel():
+        matrices = torch.atleast_2d(input_tensor)
+        height, width = matrices.shape[-2:]
+        input_tensor = torch.constant_pad_nd(matrices, (0, -width % 32, 0, -height % 32))
+    return input_tensor.reshape(tuple(padded_shape))[tuple(map(builtins.slice, shape))]
 
 
 ops.permute.fallback(torch.permute)

@@ -31,6 +31,48 @@ def check_dtype(tensor: Tensor, allowed: Collection[DataType]) -> None:
         raise ArgumentError(f"{tensor} has dtype {tensor.dtype.label}; expected {expected}")
 
 
+def check_same_format(tensor: Tensor, first: Tensor) -> None:
+    """Refuse a tensor whose dtype or layout differs from another's."""
+    check_dtype(tensor, [first.dtype])
+    if tensor.layout is not first.layout:
+        found, wanted = tensor.layout.name, first.layout.name
+        raise ArgumentError(f"{tensor} has layout {found}; expected {wanted}, as {first} has")
+
+
+def check_shape(tensor: Tensor, shape: Sequence[int]) -> None:
+    if tensor.shape != shape:
+        raise ArgumentError(f"{tensor} has shape {tuple(tensor.shape)}; expected {tuple(shape)}")
+
+
+def check_rank(tensor: Tensor, rank: int) -> None:
+    if len(tensor.shape) != rank:
+        raise ArgumentError(f"{tensor} has shape {tuple(tensor.shape)}; expected rank {rank}")
+
+
+def check_existing_dim(dim: int, tensor: Tensor, name: str = "dim") -> int:
+    """Return a dimension as `check_dim` does, but refuse a tensor of rank 0."""
+    if not tensor.shape:
+        raise ArgumentError(f"{tensor} has rank 0; expected at least one dimension")
+    return check_dim(dim, tensor, name)
+
+
+def check_new_dim(dim: int, tensor: Tensor) -> int:
+    """Return the position of a dimension to insert, as a non-negative number."""
+    rank = len(tensor.shape)
+    if not -rank - 1 <= dim <= rank:
+        raise OutOfRangeError(
+            f"dim is {dim}; expected {-rank - 1} to {rank} for shape {tuple(tensor.shape)}"
+        )
+    return dim % (rank + 1)
+
+
+def check_at_least(low: int, **numbers: int | Sequence[int]) -> None:
+    """Refuse any named number, or list with a number, that is below `low`."""
+    for name, given in numbers.items():
+        if min(given if isinstance(given, Sequence) else [given], default=low) < low:
+            raise ArgumentError(f"{name} is {given}; expected at least {low}")
+
+
 def check_scalar(scalar: object, tensor: Tensor) -> None:
     """Refuse a scalar that an integer tensor's arithmetic would have to round."""
     if isinstance(scalar, ScalarOperand) and not scalar.whole and not tensor.dtype.is_float:

@@ -1,6 +1,5 @@
 """Data movement as strided copies."""
 
-from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.program import Program
 from ttnn_ops.registry.ops import data_movement as ops
 from ttnn_ops.registry.plan import Plan
@@ -20,9 +19,12 @@ def concat(plan: Plan[ops.Concat], program: Program) -> None:
 
 
 @ops.reshape.kernel(EVERY_BACKEND)
-def reshape(plan: Plan[Tensor], program: Program) -> None:
-    tensor, shape = plan.attributes, plan.output.shape
-    if tensor.dtype.is_block and (1, *tensor.shape)[-1] != (1, *shape)[-1]:
+def reshape(plan: Plan[ops.Reshape], program: Program) -> None:
+    (tensor, padded), shape = plan.attributes, plan.output.shape
+    if padded is not None:
+        source = program.padded(program.read(tensor), padded[0]).reshape(padded[1])
+        program.copy(program.write(), source.crop(shape))
+    elif tensor.dtype.is_block and (1, *tensor.shape)[-1] != (1, *shape)[-1]:
         program.copy(program.stored_output(), program.read(tensor).reshape(shape))
     else:
         program.lend(tensor)

@@ -2,23 +2,43 @@
 
 import builtins
 import math
+import operator
 from collections.abc import Sequence
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import TILE_SIZE, Layout
 from ttnn_ops.core.spec import Shape
-from ttnn_ops.core.tensor import Tensor
-from ttnn_ops.registry.checks import check_dim, check_dims, check_dtype
+from ttnn_ops.core.tensor import Tensor, values_of
+from ttnn_ops.registry.checks import check_dim, check_dims, check_same_format
 from ttnn_ops.registry.operation import op
+from ttnn_ops.registry.overloads import overloaded
+from ttnn_ops.registry.parameters import Arguments
 from ttnn_ops.registry.placement import Movement, Placement
 from ttnn_ops.registry.plan import Plan
+
+_BOUNDS = ("slice_start", "slice_end", "starts", "ends")
 
 
 class Concat(NamedTuple):
     tensors: Sequence[Tensor]
     dim: int
     groups: int
+
+
+class Reshaping(Movement, total=False):
+    recreate_mapping_tensor: object
+
+
+class Slicing(Movement, total=False):
+    slice_dim: object
+    num_devices: object
+
+
+class Reshape(NamedTuple):
+    tensor: Tensor
+    #: The shapes of the input and of the result with their padding, if that moves any element.
+    padded: tuple[Sequence[int], Sequence[int]] | None = None
 
 
 class Permute(NamedTuple):
@@ -67,10 +87,7 @@ def concat(
             raise ArgumentError(
                 f"{tensor} has shape {shape}; expected {expected} except along dim {dim}"
             )
-        check_dtype(tensor, [first.dtype])
-        if tensor.layout is not first.layout:
-            found, wanted = tensor.layout.name, first.layout.name
-            raise ArgumentError(f"{tensor} has layout {found}; expected {wanted}, as {first} has")
+        check_same_format(tensor, first)
         if shape[dim] % groups:
             raise ArgumentError(
                 f"{tensor} has size {shape[dim]} along dim {dim}, "
@@ -80,28 +97,9 @@ def concat(
     return Plan(first.spec.replace(shape=joined), Concat(tensors, dim, groups))
 
 
-@op(on_host=True, spellings={"logical_shape": "shape"})
-def reshape(
-    input_tensor: Tensor,
-    shape: Sequence[int],
-    padded_shape: object = None,
-    **placement: Unpack[Movement],
-) -> Plan[Tensor]:
-    """Give the same elements, in row-major order, another shape.
-
-    The result is a view where it is one in TTNN: when the last dimension is unchanged and, under
-    TILE, the one before it is unchanged too or a multiple of 32 on both sides.
-
-    Args:
-        input_tensor: The tensor to reshape.
-        shape: The new shape. One size may be -1, and is then inferred.
-
-    Example:
-        >>> x = ttnn_ops.from_torch(torch.arange(6.0), device=device)
-        >>> ttnn_ops.reshape(x, (2, -1)).shape
-        Shape([2, 3])
-    """
-    spec, known = input_tensor.spec, [size for size in shape if size != -1]
+def reshaped(tensor: Tensor, shape: Sequence[int]) -> Plan[Reshape]:
+    """Plan a reshape, as a view where it is one in TTNN."""
+    spec, known = tensor.spec, [size for size in shape if size != -1]
     if len(shape) - len(known) > 1 or min(known, default=0) < 0:
         raise ArgumentError(
             f"shape is {tuple(shape)}; expected sizes of 0 or more and at most one -1"
@@ -111,12 +109,52 @@ def reshape(
     if -1 in sizes or math.prod(sizes) != spec.volume:
         raise ArgumentError(
             f"shape is {tuple(shape)}, which does not fit the {spec.volume} elements of "
-            f"{input_tensor} with shape {tuple(spec.shape)}"
+            f"{tensor} with shape {tuple(spec.shape)}"
         )
     (height, width), (new_height, new_width) = ((1, 1, *each)[-2:] for each in (spec.shape, sizes))
     whole_tiles = height == new_height or height % TILE_SIZE == new_height % TILE_SIZE == 0
     is_view = width == new_width and (spec.layout is Layout.ROW_MAJOR or whole_tiles)
-    return Plan(spec.replace(shape=sizes), input_tensor, view_of=input_tensor if is_view else None)
+    return Plan(spec.replace(shape=sizes), Reshape(tensor), view_of=tensor if is_view else None)
+
+
+@op(on_host=True, spellings={"logical_shape": "shape"})
+def reshape(
+    input_tensor: Tensor,
+    shape: Sequence[int],
+    padded_shape: Sequence[int] | None = None,
+    **placement: Unpack[Reshaping],
+) -> Plan[Reshape]:
+    """Give the same elements, in row-major order, another shape.
+
+    The result is a view where it is one in TTNN: when the last dimension is unchanged and, under
+    TILE, the one before it is unchanged too or a multiple of 32 on both sides.
+
+    Args:
+        input_tensor: The tensor to reshape.
+        shape: The new shape. One size may be -1, and is then inferred.
+        padded_shape: Matters only when `shape` has another number of elements than the input.
+            The input, with zeros for its tile padding if it takes those to fill this shape, is
+            given this shape and then cropped to `shape`.
+
+    Example:
+        >>> x = ttnn_ops.from_torch(torch.arange(6.0), device=device)
+        >>> ttnn_ops.reshape(x, (2, -1)).shape
+        Shape([2, 3])
+    """
+    spec = input_tensor.spec
+    if padded_shape is None or min(shape, default=0) < 0 or math.prod(shape) == spec.volume:
+        return reshaped(input_tensor, shape)
+    if len(shape) != len(padded_shape) or any(map(operator.gt, shape, padded_shape)):
+        raise ArgumentError(
+            f"padded_shape is {tuple(padded_shape)}, which does not contain shape {tuple(shape)}"
+        )
+    for source in (spec.shape, spec.padded_shape):
+        if math.prod(source) == math.prod(padded_shape):
+            return Plan(spec.replace(shape=shape), Reshape(input_tensor, (source, padded_shape)))
+    raise ArgumentError(
+        f"padded_shape is {tuple(padded_shape)}, which does not fit {input_tensor} with padded "
+        f"shape {tuple(spec.padded_shape)}"
+    )
 
 
 def _permuted(tensor: Tensor, dims: Sequence[int]) -> Plan[Permute]:
@@ -174,15 +212,33 @@ def transpose(
     return _permuted(input_tensor, [swap.get(dim, dim) for dim in range(len(input_tensor.shape))])
 
 
-@op(on_host=True, spellings={"starts": "slice_start", "ends": "slice_end", "steps": "slice_step"})
+def _read_bounds(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
+    """Read bounds that are tensors: they decide the result's shape, so the rule needs them."""
+    if Tensor not in map(type, (*args[1:3], *map(kwargs.get, _BOUNDS))):
+        return args, kwargs
+
+    def read(bound: Any) -> Any:
+        return values_of(bound).tolist() if isinstance(bound, Tensor) else bound
+
+    bounds = {name: read(kwargs[name]) for name in _BOUNDS if name in kwargs}
+    return (*args[:1], *map(read, args[1:3]), *args[3:]), kwargs | bounds
+
+
+@overloaded(
+    _read_bounds,
+    on_host=True,
+    spellings={"starts": "slice_start", "ends": "slice_end", "steps": "slice_step"},
+)
 def slice(
     input_tensor: Tensor,
     slice_start: Sequence[int],
     slice_end: Sequence[int],
     slice_step: Sequence[int] | None = None,
-    **placement: Unpack[Movement],
+    **placement: Unpack[Slicing],
 ) -> Plan[Slice]:
     """Take a range of each dimension, by the rules of Python's slices.
+
+    The starts and the ends may also be integer tensors of rank 1, on the host or on the device.
 
     Args:
         input_tensor: The tensor to take from.
@@ -210,3 +266,7 @@ def slice(
     return Plan(
         input_tensor.spec.replace(shape=list(map(len, ranges))), Slice(input_tensor, ranges)
     )
+
+
+#: Declares an op of this family in another module.
+movement = op(family="data_movement")
