@@ -85,7 +85,7 @@ def _softmax_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataTy
 
 @ops.softmax.kernel(CPU)
 def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
-    tensor, dim = plan.attributes
+    tensor, dim, *_ = plan.attributes
     source, target, shape = program.read(tensor), program.write(), tensor.shape or (1,)
     outer, length, inner = math.prod(shape[:dim]), shape[dim], math.prod(shape[dim + 1 :])
     block_columns = _COLUMN_BLOCK if outer > 7 else min(_COLUMN_BLOCK, 32 * blocks_of(inner, 64))

@@ -87,7 +87,7 @@ def _passes(shape: tuple[int, ...], dims: frozenset[int]) -> list[tuple[int, int
 
 
 def _reduce(plan: Plan[ops.Reduce], program: CpuProgram, averages: bool) -> None:
-    tensor, dims, scalar = plan.attributes
+    tensor, dims, scalar, _ = plan.attributes
     source, pending = program.read(tensor), _passes(tensor.shape, dims)
     wide = DataType.FLOAT32 if tensor.dtype.is_float else DataType.INT64
     count = math.prod(tensor.shape[dim] for dim in dims)
