@@ -1,15 +1,17 @@
-"""Softmax and layer norm."""
+"""Softmax, layer norm and RMS norm."""
 
 import math
+from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.elementary import CpuMath
-from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
 from ttnn_ops.device.cpu.launch import blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import row_sums
 from ttnn_ops.device.cpu.value import F32, F64, Type, Value
+from ttnn_ops.device.view import View, coalesce
 from ttnn_ops.registry.ops import normalization as ops
 from ttnn_ops.registry.plan import Plan
 
@@ -20,24 +22,35 @@ _COLUMN_BLOCK = 512
 
 @kernel
 def _softmax_rows(
-    k: KernelCode, source_dtype: DataType, target_dtype: DataType, keep: bool
+    k: KernelCode,
+    source_dtype: DataType,
+    target_dtype: DataType,
+    keep: bool,
+    scaled: bool,
+    added_dtype: DataType | None,
 ) -> None:
     source, target = k.array("source", source_dtype), k.array("target", target_dtype)
     length, lanes = k.size("length"), k.lanes
     m = CpuMath(k, precise=target_dtype is not DataType.BFLOAT16)
     kept = k.local(F32, _KEPT_ROW if keep else 1)
 
-    def one_row(row: Array, result: Array) -> None:
+    def one_row(row: Array, added: Array | None, result: Array) -> None:
+        def score(at: Value, mask: Value | None) -> Value:
+            x = row.load(at, lanes, mask)
+            if scaled:
+                x *= k.scalar("scale", F32)
+            return x if added is None else x + added.load(at, lanes, mask)
+
         highest = k.variable(k.constant(-math.inf, F32.times(lanes)))
         for at, mask in k.vectors(0, length, lanes):
-            x = row.load(at, lanes, mask)
+            x = score(at, mask)
             highest.value = k.at_least(
                 highest.value, x if mask is None else k.where(mask, x, -math.inf)
             )
         peak = highest.value.fold(k.at_least)
 
         def weights(at: Value, mask: Value | None) -> list[Value]:
-            weight = m.exp_of_negative(row.load(at, lanes, mask) - peak)
+            weight = m.exp_of_negative(score(at, mask) - peak)
             if keep:
                 kept.store(at, weight)
             return [weight]
@@ -47,7 +60,10 @@ def _softmax_rows(
             result.store(at, (kept.load(at, lanes) if keep else weights(at, mask)[0]) * scale, mask)
 
     for task in k.tasks():
-        one_row(source + task * length, target + task * length)
+        added = None
+        if added_dtype is not None:
+            added = k.array("added", added_dtype) + k.offsets("added_rows", task, 1)[0]
+        one_row(source + task * length, added, target + task * length)
 
 
 @kernel
@@ -83,15 +99,32 @@ def _softmax_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataTy
                     scales.store(at, 1 / totals.load(at, lanes).to(F32))
 
 
-@ops.softmax.kernel(CPU)
-def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
-    tensor, dim, *_ = plan.attributes
-    source, target, shape = program.read(tensor), program.write(), tensor.shape or (1,)
+def softmax_view(
+    program: CpuProgram,
+    target: View,
+    source: View,
+    dim: int = -1,
+    *,
+    scale: float | None = None,
+    mask: View | None = None,
+) -> None:
+    """Write ``softmax(source * scale + mask)`` to a dense target.
+
+    A scale or a mask needs `dim` to be the last. The mask has whole rows, and broadcasts.
+    """
+    source, shape = program.dense(source), source.shape or (1,)
+    dim %= len(shape)
+    assert dim == len(shape) - 1 or (scale is None and mask is None)
+    mask_rows: list[int] = []
+    if mask is not None:
+        mask = mask if mask.strides[-1] == 1 else program.dense(mask)
+        mask_rows = offset_table(*coalesce(shape[:-1], [mask.expand(shape).strides[:-1]]))
     outer, length, inner = math.prod(shape[:dim]), shape[dim], math.prod(shape[dim + 1 :])
     block_columns = _COLUMN_BLOCK if outer > 7 else min(_COLUMN_BLOCK, 32 * blocks_of(inner, 64))
     blocks = blocks_of(inner, block_columns)
     if inner == 1:
-        variant = _softmax_rows(source.dtype, target.dtype, length <= _KEPT_ROW)
+        options = length <= _KEPT_ROW, scale is not None, None if mask is None else mask.dtype
+        variant = _softmax_rows(source.dtype, target.dtype, *options)
     else:
         variant = _softmax_columns(source.dtype, target.dtype)
     program.launch(
@@ -104,11 +137,31 @@ def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
         inner=inner,
         blocks=blocks,
         block_columns=block_columns,
+        scale=scale,
+        added=mask,
+        added_rows=mask_rows,
     )
 
 
+@ops.softmax.kernel(CPU)
+@ops.softmax_in_place.kernel(CPU)
+@ops.scale_mask_softmax.kernel(CPU)
+@ops.scale_mask_softmax_in_place.kernel(CPU)
+@ops.scale_causal_mask_hw_dims_softmax_in_place.kernel(CPU)
+def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
+    tensor, dim, scale, mask, mask_shape, rows = plan.attributes
+    source, added = program.read(tensor), None
+    if mask is not None:
+        # The rows of the scores are split into repeats of the mask's.
+        *batch, height, width = tensor.shape.to_rank(max(2, len(tensor.shape)))
+        source, dim = source.reshape((*batch, height // rows, rows, width)), -1
+        added = program.read(mask).reshape((*mask_shape[:-2], 1, *mask_shape[-2:]))
+        added = added.take(-2, range(rows))
+    softmax_view(program, program.write(), source, dim, scale=scale, mask=added)
+
+
 @kernel
-def _layer_norm(k: KernelCode, dtypes: tuple[tuple[str, DataType], ...]) -> None:
+def _norm_rows(k: KernelCode, centred: bool, dtypes: tuple[tuple[str, DataType], ...]) -> None:
     arrays = {name: k.array(name, dtype) for name, dtype in dtypes}
     length, epsilon = k.size("length"), k.scalar("epsilon", F64)
 
@@ -123,18 +176,26 @@ def _layer_norm(k: KernelCode, dtypes: tuple[tuple[str, DataType], ...]) -> None
             x = load("source", start + at, mask)
             return [x + load("residual", start + at, mask) if "residual" in arrays else x]
 
-        rough_mean = (row_sums(k, 0, length, kind, 1, values)[0] / count).to(element)
+        if centred:
+            rough_mean = (row_sums(k, 0, length, kind, 1, values)[0] / count).to(element)
 
-        def deviations(at: Value, mask: Value | None) -> list[Value]:
-            deviation = values(at, mask)[0] - rough_mean
-            return [deviation, deviation * deviation]
+        def deviation(at: Value, mask: Value | None) -> Value:
+            (x,) = values(at, mask)
+            return x - rough_mean if centred else x
 
+        def powers(at: Value, mask: Value | None) -> list[Value]:
+            x = deviation(at, mask)
+            return [x * x, x] if centred else [x * x]
+
+        square, *rest = (
+            total / count for total in row_sums(k, 0, length, kind, 1 + centred, powers)
+        )
         # The mean of the deviations is the rough mean's error, so a constant row gives exactly 0.
-        shift, square = (total / count for total in row_sums(k, 0, length, kind, 2, deviations))
+        shift = rest[0] if centred else k.constant(0, F64)
         spread = k.at_least(square - shift * shift, 0) + epsilon
         scale, correction = (1 / k.intrinsic("sqrt", spread)).to(element), shift.to(element)
         for at, mask in k.vectors(0, length, lanes):
-            result = (deviations(at, mask)[0] - correction) * scale
+            result = (deviation(at, mask) - correction) * scale
             weight = load("weight", at, mask) if "weight" in arrays else 1
             result = k.fma(result, weight, load("bias", at, mask) if "bias" in arrays else -0.0)
             arrays["target"].store(start + at, result, mask)
@@ -147,18 +208,38 @@ def _layer_norm(k: KernelCode, dtypes: tuple[tuple[str, DataType], ...]) -> None
             one_row(task * length, F64.times(4))
 
 
-@ops.layer_norm.kernel(CPU)
-def layer_norm(plan: Plan[ops.LayerNorm], program: CpuProgram) -> None:
-    tensor, epsilon, weight, bias, residual = plan.attributes
-    given = {"source": tensor, "weight": weight, "bias": bias, "residual": residual}
-    views = {name: program.read(each) for name, each in given.items() if each is not None}
-    views["target"] = program.write()
-    rows = math.prod(tensor.shape[:-1])
+def norm_view(
+    program: CpuProgram,
+    target: View,
+    source: View,
+    epsilon: float,
+    *,
+    centred: bool,
+    weight: View | None = None,
+    bias: View | None = None,
+    residual: View | None = None,
+) -> None:
+    """Write the layer norm of a view's rows to a dense target; unless `centred`, the RMS norm."""
+    given = {"source": source, "weight": weight, "bias": bias, "residual": residual}
+    views = {name: program.dense(each) for name, each in given.items() if each is not None}
+    views["target"] = target
+    rows = math.prod(source.shape[:-1])
     program.launch(
-        _layer_norm(tuple((name, view.dtype) for name, view in views.items())),
+        _norm_rows(centred, tuple((name, view.dtype) for name, view in views.items())),
         rows,
-        4 * tensor.logical_volume() + 128 * rows,
-        length=tensor.shape[-1],
+        4 * source.volume + 128 * rows,
+        length=source.shape[-1],
         epsilon=epsilon,
         **views,
     )
+
+
+def _build_norm(plan: Plan[ops.LayerNorm], program: CpuProgram, centred: bool) -> None:
+    tensor, epsilon, weight, bias, residual = plan.attributes
+    given = {"weight": weight, "bias": bias, "residual": residual}
+    views = {name: program.read(each) for name, each in given.items() if each is not None}
+    norm_view(program, program.write(), program.read(tensor), epsilon, centred=centred, **views)
+
+
+ops.layer_norm.kernel(CPU)(partial(_build_norm, centred=True))
+ops.rms_norm.kernel(CPU)(partial(_build_norm, centred=False))

@@ -1,4 +1,4 @@
-"""Sums and means.
+"""Sums, means and extremes.
 
 Each run of neighbouring dimensions is one pass over ``[outer, length, inner]``. A long run is cut
 into chunks whose sums the next pass adds up: that gives threads their tasks, and keeps every
@@ -6,14 +6,15 @@ float32 accumulation short.
 """
 
 import math
-from functools import partial
+from collections.abc import Collection
+from functools import partial, reduce
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.array import Array, working_type
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.launch import blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.rows import RUN, row_sums
+from ttnn_ops.device.cpu.rows import ADD, LARGER, RUN, SMALLER, Combine, row_sums
 from ttnn_ops.device.cpu.value import F32, F64, I64, Value
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops import reduction as ops
@@ -24,14 +25,26 @@ _COLUMN_BLOCK = 4096
 _ROWS_AT_ONCE = 4
 
 
-def _scaled(k: KernelCode, total: Value) -> Value:
+def _load(
+    k: KernelCode, combine: Combine, row: Array, lanes: int, at: Value, mask: Value | None
+) -> list[Value]:
+    x = row.load(at, lanes, mask)
+    # A negative factor changes which element is the extreme, so it cannot wait for the result.
+    return [x if combine is ADD else x * k.scalar("scalar", x.type.times(1))]
+
+
+def _scaled(k: KernelCode, combine: Combine, total: Value) -> Value:
+    if combine is not ADD:
+        return total
     if total.type.kind != "float":
         return total * k.scalar("scalar", I64)
     return total.to(F64) * (k.scalar("scalar", F32).to(F64) / k.scalar("divisor", F64))
 
 
 @kernel
-def _sum_rows(k: KernelCode, source_dtype: DataType, target_dtype: DataType, short: bool) -> None:
+def _reduce_rows(
+    k: KernelCode, combine: Combine, source_dtype: DataType, target_dtype: DataType, short: bool
+) -> None:
     source, target = k.array("source", source_dtype), k.array("target", target_dtype)
     length, chunks = k.size("length"), k.size("chunks")
     kind = working_type(source_dtype).times(k.target.lanes if short else 2 * k.lanes)
@@ -41,16 +54,15 @@ def _sum_rows(k: KernelCode, source_dtype: DataType, target_dtype: DataType, sho
         else:
             row = source + task // chunks * length
             start, end = k.block(task % chunks, _ROW_CHUNK, length)
-        (total,) = row_sums(k, start, end, kind, 1, partial(_load, row, kind.lanes))
-        target.store(task, _scaled(k, total))
-
-
-def _load(row: Array, lanes: int, at: Value, mask: Value | None) -> list[Value]:
-    return [row.load(at, lanes, mask)]
+        terms = partial(_load, k, combine, row, kind.lanes)
+        (total,) = row_sums(k, start, end, kind, 1, terms, combine)
+        target.store(task, _scaled(k, combine, total))
 
 
 @kernel
-def _sum_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataType) -> None:
+def _reduce_columns(
+    k: KernelCode, combine: Combine, source_dtype: DataType, target_dtype: DataType
+) -> None:
     source, target = k.array("source", source_dtype), k.array("target", target_dtype)
     length, inner, chunks, blocks = map(k.size, ("length", "inner", "chunks", "blocks"))
     kind = working_type(source_dtype)
@@ -61,19 +73,21 @@ def _sum_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataType) 
         top, bottom = k.block(band % chunks, RUN, length)
         plane, width = source + (band // chunks * length * inner + left), right - left
         for at in k.loop(0, width, k.lanes):
-            sums.store(at, k.constant(0, kind.times(k.lanes)))
+            sums.store(at, combine.neutral(k, kind.times(k.lanes)))
         grouped = bottom - (bottom - top) % _ROWS_AT_ONCE
         for first, end, count in ((top, grouped, _ROWS_AT_ONCE), (grouped, bottom, 1)):
             for row in k.loop(first, end, count):
                 lines = [plane + (row + line) * inner for line in range(count)]
                 for at, mask in k.vectors(0, width, k.lanes):
-                    head, *rest = (line.load(at, k.lanes, mask) for line in lines)
-                    sums.store(at, sums.load(at, k.lanes) + sum(rest, head))
+                    terms = [_load(k, combine, line, k.lanes, at, mask)[0] for line in lines]
+                    sums.store(at, reduce(combine.apply, [*terms, sums.load(at, k.lanes)]))
         for at, mask in k.vectors(0, width, k.lanes):
-            target.store(band * inner + left + at, _scaled(k, sums.load(at, k.lanes)), mask)
+            target.store(
+                band * inner + left + at, _scaled(k, combine, sums.load(at, k.lanes)), mask
+            )
 
 
-def _passes(shape: tuple[int, ...], dims: frozenset[int]) -> list[tuple[int, int, int]]:
+def _passes(shape: tuple[int, ...], dims: Collection[int]) -> list[tuple[int, int, int]]:
     """Return (outer, length, inner) for each run of reduced dimensions, the last run first."""
     passes, inner, length = [], 1, 1
     for dim in reversed(range(len(shape))):
@@ -86,24 +100,38 @@ def _passes(shape: tuple[int, ...], dims: frozenset[int]) -> list[tuple[int, int
     return [*passes, (1, length, inner)] if length != 1 or not passes else passes
 
 
-def _reduce(plan: Plan[ops.Reduce], program: CpuProgram, averages: bool) -> None:
-    tensor, dims, scalar, _ = plan.attributes
-    source, pending = program.read(tensor), _passes(tensor.shape, dims)
-    wide = DataType.FLOAT32 if tensor.dtype.is_float else DataType.INT64
-    count = math.prod(tensor.shape[dim] for dim in dims)
+def reduce_view(
+    program: CpuProgram,
+    target: View,
+    source: View,
+    dims: Collection[int],
+    combine: Combine = ADD,
+    *,
+    scalar: float = 1,
+    averages: bool = False,
+) -> None:
+    """Combine a view's elements, times `scalar`, along some dimensions into a dense target."""
+    dims = {dim % len(source.shape) for dim in dims}
+    count = math.prod(source.shape[dim] for dim in dims)
+    source, pending = program.dense(source), _passes(source.shape, dims)
+    wide = DataType.FLOAT32 if source.dtype.is_float else DataType.INT64
     while pending:
         outer, length, inner = pending.pop(0)
         chunks = max(1, blocks_of(length, _ROW_CHUNK if inner == 1 else RUN))
         if chunks > 1:
             pending.insert(0, (outer, chunks, inner))
-        target = program.scratch((outer, chunks, inner), wide) if pending else program.write()
-        scale = (1, 1) if pending else (scalar, count if averages else 1)
-        _launch(program, source, target, (outer, length, inner), chunks, scale)
-        source = target
+        result = program.scratch((outer, chunks, inner), wide) if pending else target
+        if combine is ADD:
+            scale = (1, 1) if pending else (scalar, count if averages else 1)
+        else:
+            scale, scalar = (scalar, 1), 1
+        _launch(program, combine, source, result, (outer, length, inner), chunks, scale)
+        source = result
 
 
 def _launch(
     program: CpuProgram,
+    combine: Combine,
     source: View,
     target: View,
     shape: tuple[int, int, int],
@@ -116,9 +144,9 @@ def _launch(
     )
     blocks = blocks_of(inner, block_columns)
     if inner == 1:
-        variant = _sum_rows(source.dtype, target.dtype, length < 256)
+        variant = _reduce_rows(combine, source.dtype, target.dtype, length < 256)
     else:
-        variant = _sum_columns(source.dtype, target.dtype)
+        variant = _reduce_columns(combine, source.dtype, target.dtype)
     program.launch(
         variant,
         tasks=outer * chunks * blocks,
@@ -135,5 +163,15 @@ def _launch(
     )
 
 
-ops.sum.kernel(CPU)(partial(_reduce, averages=False))
-ops.mean.kernel(CPU)(partial(_reduce, averages=True))
+def _build(
+    plan: Plan[ops.Reduce], program: CpuProgram, combine: Combine, averages: bool = False
+) -> None:
+    tensor, dims, scalar, _ = plan.attributes
+    source, target = program.read(tensor), program.write()
+    reduce_view(program, target, source, dims, combine, scalar=scalar, averages=averages)
+
+
+ops.sum.kernel(CPU)(partial(_build, combine=ADD))
+ops.mean.kernel(CPU)(partial(_build, combine=ADD, averages=True))
+ops.max.kernel(CPU)(partial(_build, combine=LARGER))
+ops.min.kernel(CPU)(partial(_build, combine=SMALLER))
