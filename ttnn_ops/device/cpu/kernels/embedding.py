@@ -1,25 +1,12 @@
 """Embedding: check every index, then copy rows as they are stored."""
 
-from typing import Any
-
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.core.errors import OutOfRangeError
-from ttnn_ops.core.tensor import load
+from ttnn_ops.device.cpu.indices import checked_indices
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.value import I64, U8
 from ttnn_ops.registry.ops import embedding as ops
 from ttnn_ops.registry.plan import Plan
-
-
-@kernel
-def _check_indices(k: KernelCode, dtype: DataType) -> None:
-    indices = k.array("indices", dtype)
-    for position in k.loop(0, k.size("count")):
-        given = indices.load(position)
-        index = given.to(I64)
-        with k.when((index < 0) | (index >= k.size("rows")) | index.to(given.type).differs(given)):
-            k.fail(position + 1)
 
 
 @kernel
@@ -36,24 +23,15 @@ def _gather_rows(k: KernelCode, dtype: DataType) -> None:
 @ops.embedding.kernel(CPU)
 def embedding(plan: Plan[ops.Embedding], program: CpuProgram) -> None:
     tensor, weight = plan.attributes
-    indices, output = program.read(tensor), program.stored_output()
+    output = program.stored_output()
     rows, row_bytes = weight.shape[-2], weight.dtype.row_bytes(weight.shape[-1])
-
-    def explain(status: int, operands: list[Any]) -> Exception:
-        index = load(operands[indices.slot], tensor.spec).flatten()[status - 1].item()
-        return OutOfRangeError(
-            f"{tensor} holds index {index}, which is out of range; {weight} has {rows} rows"
-        )
-
-    program.explain = explain
-    count = indices.volume
-    program.launch(_check_indices(indices.dtype), 1, count, indices=indices, count=count, rows=rows)
+    indices = checked_indices(program, tensor, rows, f"{weight} has {rows} rows")
     gathered = (
         output if output.dtype is weight.dtype else program.scratch(output.shape, weight.dtype)
     )
     program.launch(
         _gather_rows(indices.dtype),
-        tasks=count,
+        tasks=indices.volume,
         work=output.volume,
         indices=indices,
         table=program.stored(weight),
