@@ -1,12 +1,17 @@
 """Grids of binary ops."""
 
 import math
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grids.unary import FEW_SHAPES, is_distinct
+from sweeps.inputs import Given
 from ttnn_ops import DataType, UnaryOpType, UnaryWithParam
+from ttnn_ops.registry.operation import Op
 
 Shape = tuple[int, ...]
 _PURE = (ops.add, ops.subtract, ops.multiply)
@@ -120,3 +125,264 @@ timed(ops.multiply, torch.mul, other=["tensor", "scalar"])(same_shape)
 timed(ops.add_, torch.Tensor.add_)(by_ones)
 timed(ops.subtract_, torch.Tensor.sub_)(by_ones)
 timed(ops.multiply_, torch.Tensor.mul_)(by_ones)
+
+
+_ACTIVATION_KEYWORDS = ["activations", "input_tensor_a_activations", "input_tensor_b_activations"]
+_EDGES = [
+    0.0,
+    -0.0,
+    1,
+    -1,
+    2,
+    -2,
+    3,
+    -3,
+    0.5,
+    -0.5,
+    1e-40,
+    3e38,
+    -3e38,
+    math.inf,
+    -math.inf,
+    math.nan,
+]
+_INTEGER_EDGES = [0, 1, -1, 2, -2, 7, -7, 8, 31, 32, 33, 63, 64, 2**31 - 1, -(2**31), -(2**63)]
+
+
+def edges(dtype: DataType, rank: int) -> Input:
+    """Return special values along the first of some dimensions, so that broadcasts pair them."""
+    values = torch.tensor(_EDGES if dtype.is_float else _INTEGER_EDGES).view(-1, *[1] * (rank - 1))
+    return Given(values.shape, dtype, values=values)
+
+
+def sweep_binary(
+    op: Op[..., Any],
+    eager: Callable[..., Any] | None,
+    dtypes: Sequence[DataType] = (*axes.FLOATS, *axes.INTEGERS),
+    *,
+    scalars: bool = True,
+    **options: list[Any],
+) -> None:
+    """Give a binary op the family's grids. `options` has the values of its own keywords."""
+    in_place, typical = op.name.endswith("_"), dtypes[0]
+    plain = [dtype for dtype in dtypes if dtype in (*axes.PLAIN_FLOATS, ops.int32, ops.int64)]
+    first = {name: choices[0] for name, choices in options.items()}
+
+    @sweep(op, data=[*axes.DATA, "bits"], dtype=plain if in_place else dtypes, **options)
+    def values(data: str, dtype: DataType, **keywords: Any) -> Arguments | None:
+        operand = Input((33, 67), dtype, data)
+        distinct = is_distinct(data, dtype, *keywords.values())
+        return call(operand, operand, **keywords) if distinct else None
+
+    @sweep(op, shape=FEW_SHAPES)
+    def shapes(shape: Shape) -> Arguments:
+        return call(Input(shape, typical), Input(shape[-1:], typical), **first)
+
+    if not in_place:
+
+        @sweep(op, dtype=plain, **options)
+        def edge_pairs(dtype: DataType, **keywords: Any) -> Arguments | None:
+            distinct = is_distinct("bits", dtype, *keywords.values())
+            return call(edges(dtype, 2), edges(dtype, 1), **keywords) if distinct else None
+
+    if scalars:
+
+        @sweep(op, dtype=plain, scalar=[2, -3, 0, 0.7], swapped=[False, True][: 2 - in_place])
+        def with_scalar(dtype: DataType, scalar: float, swapped: bool) -> Arguments | None:
+            operands = [Input((3, 37), dtype, "constant" if scalar == 0.7 else "wide"), scalar]
+            distinct = is_distinct("bits", dtype, scalar) and (not swapped or scalar == -3)
+            return call(*operands[:: -1 if swapped else 1], **first) if distinct else None
+
+    if "activations" in op.parameters.own:
+
+        @sweep(op, keyword=_ACTIVATION_KEYWORDS)
+        def fused(keyword: str) -> Arguments:
+            operand = Input((5, 37), typical)
+            return call(operand, operand, **{keyword: ["neg", "relu"]}, **first)
+
+    @timed(op, eager)
+    def whole(shape: Shape, dtype: DataType) -> Arguments:
+        operand = Input(
+            shape, dtype if dtype in dtypes else typical, "equal:1" if in_place else "normal"
+        )
+        return call(operand, operand, **first)
+
+    mismatched = call(Input((2, 3), typical), Input((2, 4), typical), **first)
+    refuses(op, shapes=(mismatched, "does not broadcast"))
+
+
+def _torch_form(op: Op[..., Any]) -> Callable[..., Any]:
+    function: Callable[..., Any] = getattr(torch.Tensor, op.name)
+    return function
+
+
+for _op in (ops.divide, ops.remainder, ops.fmod, ops.maximum, ops.minimum, ops.pow):
+    sweep_binary(_op, _torch_form(_op))
+for _op in (
+    *(
+        ops.eq,
+        ops.ne,
+        ops.gt,
+        ops.ge,
+        ops.lt,
+        ops.le,
+        ops.eq_,
+        ops.ne_,
+        ops.gt_,
+        ops.ge_,
+        ops.lt_,
+        ops.le_,
+    ),
+    *(
+        ops.logical_and,
+        ops.logical_or,
+        ops.logical_xor,
+        ops.logical_and_,
+        ops.logical_or_,
+        ops.logical_xor_,
+    ),
+):
+    sweep_binary(_op, _torch_form(_op), axes.DTYPES)
+for _op in (
+    ops.divide_,
+    ops.ldexp,
+    ops.ldexp_,
+    ops.logaddexp,
+    ops.logaddexp2,
+    ops.xlogy,
+    ops.hypot,
+    ops.atan2,
+):
+    sweep_binary(_op, _torch_form(_op), axes.FLOATS)
+for _op in (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor):
+    sweep_binary(_op, _torch_form(_op), [*axes.INTEGERS, DataType.BOOL])
+for _op in (ops.bitwise_left_shift, ops.bitwise_right_shift, ops.gcd, ops.lcm):
+    sweep_binary(_op, _torch_form(_op), axes.INTEGERS)
+for _op in (ops.rsub, ops.rsub_):
+    sweep_binary(_op, torch.rsub)
+for _op in (ops.squared_difference, ops.squared_difference_):
+    sweep_binary(_op, lambda a, b: (a - b).square_())
+for _op in (ops.bias_gelu, ops.bias_gelu_):
+    sweep_binary(_op, lambda a, b: torch.nn.functional.gelu(a + b), axes.FLOATS)
+
+sweep_binary(ops.div, torch.div, rounding_mode=[None, "floor", "trunc"])
+sweep_binary(ops.floor_div, torch.floor_divide)
+sweep_binary(ops.div_no_nan, lambda a, b: (a / b).masked_fill_(b == 0, 0), axes.FLOATS)
+sweep_binary(ops.logaddexp_, torch.logaddexp, axes.FLOATS)
+sweep_binary(ops.logaddexp2_, torch.logaddexp2, axes.FLOATS)
+sweep_binary(ops.logical_left_shift, torch.bitwise_left_shift, axes.INTEGERS)
+sweep_binary(ops.logical_right_shift, torch.bitwise_right_shift, axes.INTEGERS)
+sweep_binary(ops.addalpha, torch.add, scalars=False, alpha=[3, -0.7])
+sweep_binary(ops.subalpha, torch.sub, scalars=False, alpha=[3, -0.7])
+sweep_binary(ops.nextafter, torch.nextafter, axes.PLAIN_FLOATS, scalars=False)
+sweep_binary(
+    ops.isclose,
+    torch.isclose,
+    axes.PLAIN_FLOATS,
+    scalars=False,
+    rtol=[1e-5, 0.3],
+    atol=[1e-8, 0.5],
+    equal_nan=[False, True],
+)
+sweep_binary(ops.clamped_silu_glu, None, axes.FLOATS, scalars=False, limit=[7, 0.3])
+sweep_binary(ops.situ_glu, None, axes.FLOATS, scalars=False, beta1=[4, 0.3], beta2=[25, -0.3])
+
+
+@sweep(
+    *(
+        ops.bitwise_left_shift,
+        ops.logical_left_shift,
+        ops.bitwise_right_shift,
+        ops.logical_right_shift,
+        ops.pow,
+    ),
+    dtype=axes.INTEGERS,
+)
+def small_counts(dtype: DataType) -> Arguments:
+    return call(Input((33, 67), dtype, "bits"), Input((33, 67), ops.int32, "between:-2:66"))
+
+
+@sweep(ops.pow, exponent=[0.5, -0.5, 1, 3, 7.3, -100, 1e9], dtype=axes.PLAIN_FLOATS)
+def every_base(exponent: float, dtype: DataType) -> Arguments:
+    return call(Input((256, 256), dtype, "patterns"), exponent)
+
+
+@sweep(ops.eq, ops.gt, ops.logical_and, ops.maximum, ops.floor_div, dtypes=_MIXED)
+def other_dtypes(dtypes: tuple[DataType, DataType, DataType | None]) -> Arguments:
+    return call(*(Input((5, 37), dtype, "wide") for dtype in dtypes[:2]), dtype=dtypes[2])
+
+
+@sweep(
+    ops.lt,
+    ops.logical_or,
+    dtype=[ops.uint16, ops.int32, DataType.BOOL],
+    by_output_tensor=[False, True],
+)
+def integer_truth(dtype: DataType, by_output_tensor: bool) -> Arguments:
+    result = {"output_tensor": Input((5, 37), dtype)} if by_output_tensor else {"dtype": dtype}
+    return call(Input((5, 37), data="special"), 0, **result)
+
+
+@sweep(ops.divide, ops.div, dtype=[ops.int32, ops.uint32])
+def integer_ratio(dtype: DataType) -> Arguments:
+    operand = Input((5, 37), dtype, "bits")
+    return call(operand, operand, activations=[(UnaryOpType.MUL_UNARY_SFPU, 0.7)])
+
+
+@sweep(
+    ops.polyval,
+    coeffs=[[0.7], [1, -2, 1], [0.1, 0, -3, 2.5, 1e-3]],
+    dtype=axes.FLOATS,
+    data=["normal", "wide", "special", "bits"],
+)
+def polynomials(coeffs: list[float], dtype: DataType, data: str) -> Arguments:
+    return call(Input((33, 37), dtype, data), coeffs)
+
+
+@timed(ops.polyval)
+def polynomial_speed(shape: Shape, dtype: DataType) -> Arguments:
+    return call(Input(shape, dtype), [0.5, -2, 1])
+
+
+@sweep(
+    ops.prelu,
+    shape=[(), (37,), (0, 5), (5, 37), (2, 3, 5, 33)],
+    weight=["number", "list", "one", "channels"],
+    dtype=_TYPICAL[:3],
+)
+def slopes(shape: Shape, weight: str, dtype: DataType) -> Arguments:
+    weights = {
+        "number": 0.1,
+        "list": [-0.25],
+        "one": Input((1,), dtype),
+        "channels": Input(shape[1:2], dtype),
+    }
+    return call(Input(shape, dtype, "special"), weights[weight])
+
+
+@timed(ops.prelu, torch.prelu)
+def slope_speed(shape: Shape, dtype: DataType) -> Arguments:
+    return call(Input(shape, dtype), Input(shape[1:], dtype))
+
+
+@sweep(
+    ops.outer,
+    a=[(), (0,), (33,), (1, 1, 5, 1)],
+    b=[(1,), (65,), (17, 1), (1, 1, 1, 37)],
+    dtype=_TYPICAL,
+)
+def vectors(a: Shape, b: Shape, dtype: DataType) -> Arguments:
+    return call(Input(a, dtype, "wide"), Input(b, dtype, "special"))
+
+
+@timed(ops.outer, torch.outer)
+def outer_speed(shape: Shape, dtype: DataType) -> Arguments:
+    return call(Input(shape[:1], dtype), Input(shape[1:], dtype))
+
+
+refuses(ops.polyval, empty=(call(Input((2,)), []), "coeffs is empty"))
+refuses(ops.prelu, channels=(call(Input((2, 3)), Input((2,))), "weight has 2 elements"))
+refuses(ops.outer, matrix=(call(Input((2, 3)), Input((2,))), "at most one size other than 1"))
+refuses(ops.div, mode=(call(Input((2,)), 2, rounding_mode="up"), "rounding_mode is 'up'"))
+refuses(ops.gcd, ops.bitwise_and, floats=(call(Input((2,)), 2), "has dtype bfloat16"))
+refuses(ops.divide_, ops.atan2, integers=(call(_INTEGERS, 2), "has dtype int32"))

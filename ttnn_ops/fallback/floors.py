@@ -22,6 +22,11 @@ def magnitude(values: torch.Tensor) -> torch.Tensor:
     return size
 
 
+def input_rounding(input_tensor: torch.Tensor, **_: object) -> torch.Tensor:
+    """Return the floor of a formula that cancels: float32's epsilon times its input."""
+    return input_tensor.abs().nan_to_num_(nan=0.0, posinf=0.0).mul_(EPSILON)
+
+
 def random_growth(terms: int) -> float:
     """Return the error of a sum, relative to its terms' sizes, when roundings are independent."""
     return EPSILON * math.sqrt(min(terms, _LONGEST_RUN))
@@ -51,7 +56,7 @@ class Bounded(NamedTuple):
         """Return how far this error moves a function's result."""
         centre = function(self.value)
         moved = [(function(self.value + side * self.error) - centre).abs() for side in (-1, 1)]
-        error = torch.maximum(*moved).nan_to_num_(nan=0.0, posinf=math.inf)
+        error = torch.fmax(*moved).nan_to_num_(nan=0.0, posinf=math.inf)
         overflowed = self.value.isfinite() & (self.value.abs() > _FLOAT32.max)
         return error.masked_fill_(overflowed | self.error.isinf(), math.inf)
 
@@ -76,5 +81,6 @@ class Bounded(NamedTuple):
 def activate(values: torch.Tensor, activations: Sequence[Activation] | None) -> torch.Tensor:
     for activation in activations or ():
         operation, args, kwargs = resolve_activation(activation)
-        values = operation.reference.run((values, *args), kwargs)
+        # A test gives booleans, which the next step takes as numbers.
+        values = operation.reference.run((values, *args), kwargs).to(values.dtype)
     return values
