@@ -329,7 +329,7 @@ def compare(
         check_pcc(pcc)
     except TtnnError as error:
         raise error.within("compare") from None
-    if mismatch := spec_mismatch(wanted, found, unrounded=found.is_floating_point()):
+    if (mismatch := _spec_mismatch(wanted, found)) is not None:
         return mismatch
     block = actual.dtype if isinstance(actual, Tensor) and actual.dtype.is_block else None
     return Comparison(wanted, found, accuracy, lambda _: _stand_in_floor(wanted, op), block).judge(
@@ -342,10 +342,9 @@ def check_pcc(pcc: float) -> None:
         raise ArgumentError(f"pcc is {pcc!r}; expected a number from -1 to 1")
 
 
-def spec_mismatch(
-    expected: torch.Tensor, actual: torch.Tensor, unrounded: bool = False
-) -> Verdict | None:
-    """Fail a result of the wrong shape or dtype. With `unrounded`, float64 stands for any dtype."""
+def _spec_mismatch(expected: torch.Tensor, actual: torch.Tensor) -> Verdict | None:
+    """Fail a result of the wrong shape or dtype. A float64 reference stands for any float."""
+    unrounded = actual.is_floating_point()
     if expected.shape != actual.shape:
         shapes = f"{tuple(actual.shape)}; expected {tuple(expected.shape)}"
         return Verdict(False, 0.0, f"the shape is {shapes}")
