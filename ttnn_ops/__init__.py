@@ -59,7 +59,10 @@ from ttnn_ops.core.hardware import (
     is_grayskull,
     is_wormhole_b0,
 )
+from ttnn_ops.core.hardware import ignore_report_request as _ignore_report_request
 from ttnn_ops.core.inspection import (
+    get_buffer_pages,
+    get_device_tensors,
     get_memory_config,
     has_storage_type_of,
     has_tile_padding,
@@ -85,6 +88,15 @@ from ttnn_ops.core.memory import (
     TensorMemoryLayout,
     Tile,
 )
+from ttnn_ops.core.mesh import (
+    ConcatMesh2dToTensor,
+    ConcatMeshToTensor,
+    MeshMapping,
+    MeshShape,
+    ReplicateTensorToMesh,
+    ShardTensor2dMesh,
+    ShardTensorToMesh,
+)
 from ttnn_ops.core.op_configs import (
     BcastOpDim,
     BcastOpMath,
@@ -100,6 +112,18 @@ from ttnn_ops.core.op_configs import (
     SDPAProgramConfig,
     SoftmaxDefaultProgramConfig,
     SoftmaxShardedMultiCoreProgramConfig,
+)
+from ttnn_ops.core.printing import set_printoptions
+from ttnn_ops.core.queues import (
+    MeshEvent,
+    QueueId,
+    SubDevice,
+    SubDeviceId,
+    command_queue,
+    event_synchronize,
+    get_current_command_queue_id_for_thread,
+    record_event,
+    wait_for_event,
 )
 from ttnn_ops.core.sharding import (
     ShardStrategy,
@@ -120,27 +144,321 @@ from ttnn_ops.debug.session import (
     override_pcc_of_debug_decorator,
 )
 from ttnn_ops.debug.verdict import Verdict, compare
-from ttnn_ops.device.backends import close_device, manage_device, open_device, synchronize_device
+from ttnn_ops.device.backends import (
+    close_device,
+    manage_device,
+    open_device,
+    open_mesh_device,
+    synchronize_device,
+)
 from ttnn_ops.device.backends import create_device as CreateDevice
 from ttnn_ops.device.backends import get_default_device as GetDefaultDevice
 from ttnn_ops.device.backends import set_default_device as SetDefaultDevice
 from ttnn_ops.registry.fallback_log import fallback_counts, reset_fallback_counts
 from ttnn_ops.registry.hooks import register_post_operation_hook, register_pre_operation_hook
-from ttnn_ops.registry.ops.binary import add, add_, multiply, multiply_, subtract, subtract_
-from ttnn_ops.registry.ops.core import to_layout, to_memory_config, typecast
+from ttnn_ops.registry.ops.allocation import (
+    allocate_tensor_on_device,
+    allocate_tensor_on_host,
+    copy_device_to_host_tensor,
+    copy_host_to_device_tensor,
+    reallocate,
+)
+from ttnn_ops.registry.ops.binary import (
+    add,
+    add_,
+    addalpha,
+    div,
+    div_no_nan,
+    divide,
+    divide_,
+    floor_div,
+    fmod,
+    maximum,
+    minimum,
+    multiply,
+    multiply_,
+    remainder,
+    rsub,
+    rsub_,
+    squared_difference,
+    squared_difference_,
+    subalpha,
+    subtract,
+    subtract_,
+)
+from ttnn_ops.registry.ops.binary_exact import (
+    bitwise_and,
+    bitwise_left_shift,
+    bitwise_or,
+    bitwise_right_shift,
+    bitwise_xor,
+    eq,
+    eq_,
+    gcd,
+    ge,
+    ge_,
+    gt,
+    gt_,
+    isclose,
+    lcm,
+    le,
+    le_,
+    logical_and,
+    logical_and_,
+    logical_left_shift,
+    logical_or,
+    logical_or_,
+    logical_right_shift,
+    logical_xor,
+    logical_xor_,
+    lt,
+    lt_,
+    ne,
+    ne_,
+    nextafter,
+)
+from ttnn_ops.registry.ops.binary_functions import (
+    atan2,
+    bias_gelu,
+    bias_gelu_,
+    clamped_silu_glu,
+    hypot,
+    ldexp,
+    ldexp_,
+    logaddexp,
+    logaddexp2,
+    logaddexp2_,
+    logaddexp_,
+    outer,
+    polyval,
+    pow,
+    prelu,
+    situ_glu,
+    xlogy,
+)
+from ttnn_ops.registry.ops.comparison import pearson_correlation_coefficient
+from ttnn_ops.registry.ops.complex import (
+    angle,
+    complex_tensor,
+    conj,
+    imag,
+    is_imag,
+    is_real,
+    polar,
+    real,
+)
+from ttnn_ops.registry.ops.core import (
+    to_dtype,
+    to_layout,
+    to_memory_config,
+    typecast,
+    unsqueeze_to_4D,
+)
+from ttnn_ops.registry.ops.creation import (
+    arange,
+    empty,
+    empty_like,
+    from_buffer,
+    full,
+    full_like,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
+)
+from ttnn_ops.registry.ops.creation_random import bernoulli, rand, randn, uniform
 from ttnn_ops.registry.ops.data_movement import concat, permute, reshape, slice, transpose
+from ttnn_ops.registry.ops.data_movement_broadcast import bcast
+from ttnn_ops.registry.ops.data_movement_indexed import (
+    gather,
+    index_fill,
+    indexed_fill,
+    scatter,
+    scatter_add,
+    tosa_gather,
+    tosa_scatter,
+)
+from ttnn_ops.registry.ops.data_movement_order import nonzero, sort
+from ttnn_ops.registry.ops.data_movement_padding import (
+    fill_ones_rm,
+    fill_rm,
+    fold,
+    pad,
+    untilize_with_unpadding,
+)
+from ttnn_ops.registry.ops.data_movement_parts import (
+    chunk,
+    expand,
+    narrow,
+    repeat,
+    repeat_interleave,
+    roll,
+    split,
+    stack,
+)
+from ttnn_ops.registry.ops.data_movement_shapes import reshape_on_device, squeeze, unsqueeze, view
+from ttnn_ops.registry.ops.data_movement_sharding import (
+    interleaved_to_sharded,
+    interleaved_to_sharded_partial,
+    reshard,
+    sharded_to_interleaved,
+    sharded_to_interleaved_partial,
+)
+from ttnn_ops.registry.ops.data_movement_storage import (
+    assign,
+    clone,
+    copy,
+    fill_implicit_tile_padding,
+    move,
+    tilize,
+    tilize_with_val_padding,
+    tilize_with_zero_padding,
+    untilize,
+)
 from ttnn_ops.registry.ops.embedding import EmbeddingsType, embedding
+from ttnn_ops.registry.ops.files import as_tensor, dump_tensor, load_tensor
+from ttnn_ops.registry.ops.loss import l1_loss, mse_loss
 from ttnn_ops.registry.ops.matmul import linear, matmul
-from ttnn_ops.registry.ops.normalization import layer_norm, softmax
-from ttnn_ops.registry.ops.reduction import mean, sum
+from ttnn_ops.registry.ops.normalization import (
+    layer_norm,
+    rms_norm,
+    scale_causal_mask_hw_dims_softmax_in_place,
+    scale_mask_softmax,
+    scale_mask_softmax_in_place,
+    softmax,
+    softmax_in_place,
+)
+from ttnn_ops.registry.ops.quantization import dequantize, quantize, requantize
+from ttnn_ops.registry.ops.reduction import argmax, max, mean, min, prod, std, sum, var
+from ttnn_ops.registry.ops.ternary import addcdiv, addcmul, lerp, mac, snake_beta, where
 from ttnn_ops.registry.ops.transfers import deallocate, from_device, from_torch, to_device, to_torch
-from ttnn_ops.registry.ops.unary import exp, gelu, relu, silu, tanh
+from ttnn_ops.registry.ops.unary import (
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atanh,
+    cbrt,
+    cos,
+    cosh,
+    deg2rad,
+    digamma,
+    erf,
+    erfc,
+    erfinv,
+    exp,
+    exp2,
+    expm1,
+    gelu,
+    i0,
+    i1,
+    lgamma,
+    log,
+    log1p,
+    log2,
+    log10,
+    logit,
+    multigammaln,
+    polygamma,
+    rad2deg,
+    rdiv,
+    reciprocal,
+    relu,
+    rpow,
+    rsqrt,
+    silu,
+    sin,
+    sinh,
+    sqrt,
+    square,
+    tan,
+    tanh,
+    unary_chain,
+)
+from ttnn_ops.registry.ops.unary_activation import (
+    celu,
+    elu,
+    hardmish,
+    hardshrink,
+    hardsigmoid,
+    hardswish,
+    hardtanh,
+    heaviside,
+    leaky_relu,
+    log_sigmoid,
+    mish,
+    relu6,
+    relu_max,
+    relu_min,
+    selu,
+    sigmoid,
+    sigmoid_accurate,
+    softcap,
+    softplus,
+    softshrink,
+    softsign,
+    swish,
+    tanhshrink,
+    threshold,
+    xielu,
+)
+from ttnn_ops.registry.ops.unary_exact import (
+    abs,
+    bitwise_not,
+    ceil,
+    clamp,
+    clip,
+    eqz,
+    fill,
+    floor,
+    frac,
+    gez,
+    gtz,
+    identity,
+    isfinite,
+    isinf,
+    isnan,
+    isneginf,
+    isposinf,
+    lez,
+    logical_not,
+    logical_not_,
+    ltz,
+    neg,
+    nez,
+    round,
+    sign,
+    signbit,
+    trunc,
+)
+from ttnn_ops.registry.ops.unary_structured import (
+    alt_complex_rotate90,
+    bitcast,
+    geglu,
+    glu,
+    normalize_global,
+    normalize_hw,
+    reglu,
+    std_hw,
+    swiglu,
+    tril,
+    triu,
+    var_hw,
+)
 from ttnn_ops.registry.plan import Decline
 from ttnn_ops.registry.queries import (
     get_fallback_function,
     get_golden_function,
     get_golden_function_for_activation,
     query_registered_operations,
+)
+from ttnn_ops.registry.trace import (
+    MeshTraceId,
+    begin_trace_capture,
+    end_trace_capture,
+    execute_trace,
+    release_trace,
 )
 
 __version__ = "0.1.0"
@@ -167,11 +485,21 @@ Conv2dDRAMSliceHeight = Op2DDRAMSliceHeight = SliceTypeEnum.DRAMSliceHeight
 Conv2dDRAMSliceWidth = Op2DDRAMSliceWidth = SliceTypeEnum.DRAMSliceWidth
 
 MeshDevice = Device
-CloseDevice = close_device
+CloseDevice = close_mesh_device = close_device
+TensorToMesh = CppTensorToMesh = MeshToTensor = CppMeshToTensor = MeshMapping
+replicate_tensor_to_mesh_mapper = ReplicateTensorToMesh
+shard_tensor_to_mesh_mapper = ShardTensorToMesh
+concat_mesh_to_tensor_composer = ConcatMeshToTensor
+ReadDeviceProfiler = EnableMemoryReports = DisableMemoryReports = _ignore_report_request
 GetNumAvailableDevices = GetNumPCIeDevices = get_num_pcie_devices = get_num_devices
 get_pcie_device_ids = get_device_ids
-mul, mul_ = multiply, multiply_
-sub, sub_ = subtract, subtract_
+
+# TTNN's other names for ops.
+div_ = divide_
+mul = multiply
+mul_ = multiply_
+sub = subtract
+sub_ = subtract_
 
 if not _typing.TYPE_CHECKING:
     __getattr__ = _namespaces.find_name

@@ -14,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 from ttnn_ops.core.catalogue import OPERATIONS
+from ttnn_ops.core.errors import not_implemented
 
 _PACKAGE = "ttnn_ops"
 
@@ -22,7 +23,7 @@ _VIEWS = {
     "types": (),
     "distributed": ("distributed",),
     "operations": ("activations", "conv2d", "core", "matmul", "normalization", "pool"),
-    "_ttnn": ("core", "device", "multi_device", "tensor", "types"),
+    "_ttnn": ("core", "device", "multi_device", "reports", "tensor", "types"),
 }
 _VIEW_PATHS = {*_VIEWS, *(f"{outer}.{name}" for outer in _VIEWS for name in _VIEWS[outer])}
 
@@ -32,10 +33,7 @@ _LAZY_MODULES = ("model_preprocessing",)
 
 def missing_name(path: str) -> AttributeError:
     module, _, name = f"{_PACKAGE}.{path}".rpartition(".")
-    return AttributeError(
-        f"module {module!r} has no attribute {name!r}: if TTNN has it, it is not implemented "
-        "here. `python -m ttnn_ops ops` lists the ops"
-    )
+    return not_implemented(f"module {module!r}", name, ". `python -m ttnn_ops ops` lists the ops")
 
 
 def find_name(name: str) -> Any:

@@ -64,6 +64,14 @@ def memories(source: DataType, config: MemoryConfig, dtype: DataType | None) -> 
 refuses(ops.to_memory_config, config=(call(Input((2,)), "L1"), "expected MemoryConfig"))
 
 
+@sweep(ops.to_dtype, source=axes.DTYPES, dtype=axes.DTYPES, data=["wide", "special"])
+def dtype_pairs(source: DataType, dtype: DataType, data: str) -> Arguments:
+    return call(Input((3, 37), source, data), dtype)
+
+
+refuses(ops.to_dtype, no_dtype=(call(Input((2,)), None), "expected DataType"))
+
+
 @timed(ops.typecast, lambda x, dtype: x.to(dtype.torch_dtype))
 def other_float(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), ops.float32 if dtype is ops.bfloat16 else ops.bfloat16)

@@ -27,6 +27,8 @@ class Config:
     comparison_mode_should_raise_exception: bool = False
     #: Accepted for TTNN code. Hooks and comparison mode work with either value.
     enable_fast_runtime_mode: bool = True
+    #: Accepted for TTNN code. ``model_preprocessing`` converts a model's parameters each time.
+    enable_model_cache: bool = False
 
     def __setattr__(self, name: str, value: Any) -> None:
         wanted = _kind_of(name)

@@ -11,7 +11,9 @@ import torch
 from ttnn_ops.core import program_cache
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.cores import CoreCoord, CoreGrid
+from ttnn_ops.core.errors import not_implemented
 from ttnn_ops.core.hardware import ARCH, CORE_GRID, DRAM_GRID, Arch
+from ttnn_ops.core.mesh import MeshShape, check_one_device
 
 if TYPE_CHECKING:
     from ttnn_ops.core.spec import TensorSpec
@@ -58,6 +60,8 @@ class Device:
         self._id = device_id
         self.backend = backend
         self.is_open = True
+        #: The traces that have not been released, by their id.
+        self.traces: dict[int, Any] = {}
 
     def id(self) -> int:
         return self._id
@@ -77,6 +81,46 @@ class Device:
 
     def dram_grid_size(self) -> CoreCoord:
         return DRAM_GRID
+
+    def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
+        return logical_core
+
+    logical_core_from_worker_core = dram_core_from_logical_core = worker_core_from_logical_core
+
+    def sfpu_eps(self) -> float:
+        return torch.finfo(torch.float32).eps
+
+    def sfpu_inf(self) -> float:
+        return torch.inf
+
+    def sfpu_nan(self) -> float:
+        return torch.nan
+
+    @property
+    def shape(self) -> MeshShape:
+        return MeshShape(1, 1)
+
+    def create_submesh(self, submesh_shape: MeshShape, offset: object = None) -> Device:
+        check_one_device("create_submesh", submesh_shape)
+        return self
+
+    def create_submeshes(self, submesh_shape: MeshShape) -> list[Device]:
+        return [self.create_submesh(submesh_shape)]
+
+    def get_device_id(self, coordinate: object = None) -> int:
+        return self._id
+
+    def create_sub_device_manager(self, sub_devices: object, local_l1_size: object) -> object:
+        """Return a handle for a division of the cores, which is a hardware hint."""
+        return object()
+
+    def _take_hint(self, *hints: object, **named_hints: object) -> None:
+        """Do nothing: this setting matters only to hardware."""
+
+    load_sub_device_manager = clear_loaded_sub_device_manager = _take_hint
+    remove_sub_device_manager = quiesce_devices = _take_hint
+    set_sub_device_stall_group = reset_sub_device_stall_group = _take_hint
+    set_program_cache_misses_allowed = _take_hint
 
     def get_num_devices(self) -> int:
         return 1
@@ -103,8 +147,15 @@ class Device:
 
     def close(self) -> None:
         self.is_open = False
+        while self.traces:
+            self.traces.popitem()[1].stop()
         self.clear_program_cache()
         self.release_cached_memory()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            raise not_implemented("'Device' object", name)
 
     def __repr__(self) -> str:
         return f"Device({self.backend.name}:{self._id}{'' if self.is_open else ', closed'})"

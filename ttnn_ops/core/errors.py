@@ -47,3 +47,10 @@ class MismatchError(TtnnError, AssertionError):
 
 class FallbackWarning(UserWarning):
     """An op ran its torch fallback instead of a kernel."""
+
+
+def not_implemented(owner: str, name: str, advice: str = "") -> AttributeError:
+    """Return the error for a name that we lack."""
+    return AttributeError(
+        f"{owner} has no attribute {name!r}: if TTNN has it, it is not implemented here{advice}"
+    )

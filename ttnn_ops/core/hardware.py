@@ -129,3 +129,7 @@ def init_device_compute_kernel_config(
         dst_full_sync_en=dst_full_sync_en,
         throttle_level=throttle_level,
     )
+
+
+def ignore_report_request(*arguments: object, **named: object) -> None:
+    """Do nothing: there is no hardware profiler to flush and no L1 to report on."""

@@ -1,10 +1,12 @@
 """Questions about a tensor that TTNN asks through functions."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ttnn_ops.core.memory import TILE_SIZE, MemoryConfig, StorageType
+from ttnn_ops.core.device import Device
+from ttnn_ops.core.memory import TILE_SIZE, BufferType, MemoryConfig, StorageType
 from ttnn_ops.core.sharding import roundup
-from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.core.tensor import Tensor, live_tensors
 
 
 def get_memory_config(tensor: Tensor) -> MemoryConfig | None:
@@ -35,3 +37,30 @@ def has_tile_padding(tensor: Tensor, *, dim: int | None = None) -> bool:
 def pad_to_tile_shape(unpadded_shape: Sequence[int]) -> list[int]:
     """Round the last two sizes up to whole tiles."""
     return [*unpadded_shape[:-2], *(roundup(size, TILE_SIZE) for size in unpadded_shape[-2:])]
+
+
+def get_device_tensors(tensor: Tensor) -> list[Tensor]:
+    """Return a tensor's part on each device of its mesh, which has one."""
+    return [tensor]
+
+
+class BufferPage(NamedTuple):
+    address: int
+    page_index: int
+    page_size: int
+
+
+def get_buffer_pages(device: Device) -> list[BufferPage]:
+    """List the pages of a device's live tensors whose memory config says L1."""
+    in_l1 = {
+        tensor.buffer_address(): tensor
+        for tensor in live_tensors()
+        if tensor.device() is device
+        and tensor.is_allocated()
+        and tensor.spec.memory_config.buffer_type is BufferType.L1
+    }
+    return [
+        BufferPage(address, index, tensor.buffer_page_size())
+        for address, tensor in in_l1.items()
+        for index in range(tensor.buffer_num_pages())
+    ]

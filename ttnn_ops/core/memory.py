@@ -1,12 +1,13 @@
 """Layouts and memory configs: validated and propagated as in TTNN, with no effect on values."""
 
 import enum
+import json
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ttnn_ops.core.cores import CoreRangeSet
+from ttnn_ops.core.cores import CoreRange, CoreRangeSet
 from ttnn_ops.core.dtypes import DataType, Option
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError
 
@@ -185,6 +186,33 @@ class MemoryConfig:
 
     def with_shard_spec(self, shard_spec: ShardSpec | None) -> "MemoryConfig":
         return MemoryConfig(self.memory_layout, self.buffer_type, shard_spec)
+
+    def to_json(self) -> str:
+        fields: dict[str, Any] = {
+            "memory_layout": self.memory_layout.name,
+            "buffer_type": self.buffer_type.name,
+        }
+        if (shards := self.nd_shard_spec or self.shard_spec) is not None:
+            fields["grid"] = [[*each.start, *each.end] for each in shards.grid.ranges()]
+            fields |= {"shard_shape": shards.shard_shape, "orientation": shards.orientation.name}
+        if self.nd_shard_spec is not None:
+            fields["distribution"] = self.nd_shard_spec.shard_distribution_strategy.name
+        return json.dumps(fields)
+
+    @staticmethod
+    def from_json(text: str) -> "MemoryConfig":
+        """Read what ``to_json`` wrote."""
+        fields = json.loads(text)
+        layout = TensorMemoryLayout[fields["memory_layout"]]
+        buffer_type = BufferType[fields["buffer_type"]]
+        if "grid" not in fields:
+            return MemoryConfig(layout, buffer_type)
+        grid = CoreRangeSet(CoreRange(corners[:2], corners[2:]) for corners in fields["grid"])
+        shape, orientation = fields["shard_shape"], ShardOrientation[fields["orientation"]]
+        if "distribution" not in fields:
+            return MemoryConfig(layout, buffer_type, ShardSpec(grid, shape, orientation))
+        distribution = ShardDistributionStrategy[fields["distribution"]]
+        return MemoryConfig(buffer_type, NdShardSpec(shape, grid, orientation, distribution))
 
 
 DRAM_MEMORY_CONFIG = MemoryConfig()

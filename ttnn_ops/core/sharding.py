@@ -4,9 +4,17 @@ import enum
 import math
 from collections.abc import Sequence
 
-from ttnn_ops.core.cores import CoreGrid, CoreRange, CoreRangeSet, whole_grid
+from ttnn_ops.core.cores import (
+    CoreCoord,
+    CoreGrid,
+    CoreRange,
+    CoreRangeSet,
+    num_cores_to_corerangeset,
+    whole_grid,
+)
 from ttnn_ops.core.dtypes import Option
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError
+from ttnn_ops.core.hardware import CORE_GRID
 from ttnn_ops.core.memory import (
     TILE_SIZE,
     BufferType,
@@ -101,3 +109,23 @@ def _as_set(cores: Cores) -> CoreRangeSet:
             last_row = CoreRange((0, full.y), (rest.x - 1, full.y))
             return CoreRangeSet([*whole_grid(full).ranges(), last_row])
     raise ArgumentTypeError(f"core_grid is {cores!r}; expected a CoreGrid or a CoreRangeSet")
+
+
+def with_shard_spec(config: MemoryConfig, padded_shape: Sequence[int]) -> MemoryConfig:
+    """Complete a config that says how to shard but not into what, as TTNN's ops do."""
+    if config.interleaved or config.shard_spec or config.memory_layout.name == "ND_SHARDED":
+        return config
+    rows, width = math.prod(padded_shape[:-1]), padded_shape[-1] if padded_shape else 1
+    down, across = (max(1, divup(size, TILE_SIZE)) for size in (rows, width))
+    most_down, most_across = {
+        TensorMemoryLayout.HEIGHT_SHARDED: (CORE_GRID.num_cores, 1),
+        TensorMemoryLayout.WIDTH_SHARDED: (1, CORE_GRID.num_cores),
+    }.get(config.memory_layout, (CORE_GRID.y, CORE_GRID.x))
+    tall, wide = divup(down, most_down), divup(across, most_across)
+    x, y = divup(across, wide), divup(down, tall)
+    if config.memory_layout is TensorMemoryLayout.BLOCK_SHARDED:
+        grid = whole_grid((x, y))
+    else:
+        grid = num_cores_to_corerangeset(x * y, CoreCoord(CORE_GRID), row_wise=True)
+    shard = min(rows, tall * TILE_SIZE), min(width, wide * TILE_SIZE)
+    return config.with_shard_spec(ShardSpec(grid, shard))

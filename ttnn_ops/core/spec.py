@@ -4,13 +4,25 @@ import math
 import operator
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
+from ttnn_ops.core.cores import CoreRangeSet
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.core.errors import AllocationError, ArgumentError
-from ttnn_ops.core.memory import DRAM_MEMORY_CONFIG, TILE_SIZE, Layout, MemoryConfig
+from ttnn_ops.core.errors import AllocationError, ArgumentError, ArgumentTypeError
+from ttnn_ops.core.memory import (
+    DRAM_MEMORY_CONFIG,
+    TILE_SIZE,
+    BufferType,
+    Layout,
+    MemoryConfig,
+    NdShardSpec,
+    ShardOrientation,
+    ShardSpec,
+    TensorMemoryLayout,
+    Tile,
+)
 
 # Far above any machine's memory, and low enough that no index or stride overflows 64 bits.
 MAX_ELEMENTS = 1 << 48
@@ -49,7 +61,8 @@ class Shape(tuple[int, ...]):
 class TensorSpec:
     """Shape, dtype, layout, memory config and device (``None`` on the host).
 
-    Specs are interned, so equal specs are one object and hash by identity.
+    Specs are interned, so equal specs are one object and hash by identity. TTNN's forms, which
+    give the parts of a memory config instead of one, are taken too.
     """
 
     __slots__ = ("__weakref__", "device", "dtype", "layout", "memory_config", "nbytes", "shape")
@@ -65,9 +78,14 @@ class TensorSpec:
         shape: Iterable[int],
         dtype: DataType,
         layout: Layout = Layout.ROW_MAJOR,
-        memory_config: MemoryConfig = DRAM_MEMORY_CONFIG,
-        device: Device | None = None,
+        memory_config: Any = DRAM_MEMORY_CONFIG,
+        device: Any = None,
+        *more_parts: object,
+        **named_parts: Any,
     ) -> "TensorSpec":
+        if named_parts or type(memory_config) is not MemoryConfig:
+            memory_config = _assemble(memory_config, device, *more_parts, **named_parts)
+            device = device if isinstance(device, Device) else None
         sizes = tuple(shape)
         key = (sizes, dtype, layout, memory_config, device)
         if (spec := _INTERNED.get(key)) is not None:
@@ -91,6 +109,34 @@ class TensorSpec:
             changes.setdefault(field, getattr(self, field))
         return TensorSpec(**changes)
 
+    def sharded(
+        self,
+        shard_shape: Sequence[int],
+        grid: CoreRangeSet,
+        shard_alignment: object = None,
+        orientation: ShardOrientation = ShardOrientation.ROW_MAJOR,
+    ) -> "TensorSpec":
+        """Return this spec with shards of a given shape."""
+        shards = NdShardSpec(shard_shape, grid, orientation)
+        return self.replace(memory_config=MemoryConfig(self.memory_config.buffer_type, shards))
+
+    def sharded_across_dims(
+        self,
+        dims: Sequence[int],
+        grid: CoreRangeSet,
+        orientation: ShardOrientation = ShardOrientation.ROW_MAJOR,
+    ) -> "TensorSpec":
+        """Return this spec with the smallest shards that its layout allows along `dims`."""
+        sizes = list(self.padded_shape)
+        for dim in dims:
+            in_tile = self.layout is Layout.TILE and dim % len(sizes) >= len(sizes) - 2
+            sizes[dim] = TILE_SIZE if in_tile else 1
+        return self.sharded(sizes, grid, orientation=orientation)
+
+    @property
+    def tile(self) -> Tile:
+        return Tile()
+
     @property
     def volume(self) -> int:
         return math.prod(self.shape)
@@ -104,6 +150,24 @@ class TensorSpec:
 
     def __repr__(self) -> str:
         return f"{self.dtype.label}{list(self.shape)} {self.layout.name}"
+
+
+_PARTS = {
+    BufferType: "buffer_type",
+    TensorMemoryLayout: "memory_layout",
+    ShardSpec: "shard_spec",
+    NdShardSpec: "nd_shard_spec",
+}
+
+
+def _assemble(*parts: Any, tile: object = None, **named: Any) -> MemoryConfig:
+    """Make a memory config from its parts, which their types tell apart."""
+    for part in parts:
+        if type(part) in _PARTS:
+            named[_PARTS[type(part)]] = part
+        elif not isinstance(part, MemoryConfig | Device | Tile | None):
+            raise ArgumentTypeError(f"TensorSpec: {part!r} is no part of a memory config")
+    return parts[0] if isinstance(parts[0], MemoryConfig) and not named else MemoryConfig(**named)
 
 
 _INTERNED: weakref.WeakValueDictionary[tuple[object, ...], TensorSpec]

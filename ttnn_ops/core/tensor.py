@@ -1,9 +1,14 @@
 """The tensor."""
 
+import gc
+import math
+import numbers
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
+import numpy.typing
 import torch
 
 from ttnn_ops.core import formats, indexing
@@ -12,7 +17,10 @@ from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.core.memory import Layout, MemoryConfig, StorageType
+from ttnn_ops.core.memory import Layout, MemoryConfig, StorageType, Tile
+from ttnn_ops.core.mesh import MeshMapping
+from ttnn_ops.core.printing import format_values
+from ttnn_ops.core.sharding import with_shard_spec
 from ttnn_ops.core.spec import Shape, TensorSpec
 
 #: A one-item list around a buffer, or around ``None`` once freed. Views share their cell.
@@ -28,8 +36,16 @@ class Tensor:
     spec: TensorSpec
     cell: Cell
 
-    def __init__(self, tensor: torch.Tensor, data_type: DataType | None = None) -> None:
-        made = OPERATIONS["from_torch"](tensor, data_type)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """Take TTNN's forms: ``(tensor, data_type, device, layout, mem_config)``, where `tensor`
+        is a torch tensor or numpy array, and ``(data, shape, data_type, layout, device)``.
+        """
+        if len(args) == 1 and isinstance(args[0], Tensor):
+            made = args[0]
+        elif "shape" in kwargs or (len(args) > 1 and isinstance(args[1], Sequence)):
+            made = _from_list(*args, **kwargs)
+        else:
+            made = _from_array(*args, **kwargs)
         self.spec, self.cell = made.spec, made.cell
 
     @property
@@ -58,7 +74,43 @@ class Tensor:
         return self.spec.device
 
     def memory_config(self) -> MemoryConfig:
-        return self.spec.memory_config
+        return with_shard_spec(self.spec.memory_config, self.spec.padded_shape)
+
+    @property
+    def tile(self) -> Tile:
+        return self.spec.tile
+
+    def get_tile(self) -> Tile:
+        return self.spec.tile
+
+    def devices(self) -> list[Device]:
+        return [] if self.spec.device is None else [self.spec.device]
+
+    def element_size(self) -> int:
+        """Return an element's size in bytes; 1 for the block formats."""
+        return max(1, self.dtype.bits // 8)
+
+    @property
+    def tensor_id(self) -> int:
+        return id(self)
+
+    def buffer_address(self) -> int:
+        """Return a number that views share and in-place ops keep. It is no real address."""
+        buffer_of(self)
+        return id(self.cell)
+
+    buffer_unique_id = buffer_address
+
+    def buffer_page_size(self) -> int:
+        """Return the size in bytes of a tile, or of a row, which is a page on hardware."""
+        if self.layout is Layout.TILE:
+            return self.tile.get_tile_size(self.dtype)
+        return self.dtype.row_bytes(self.shape[-1] if self.shape else 1)
+
+    def buffer_num_pages(self) -> int:
+        if self.layout is Layout.TILE:
+            return self.volume() // math.prod(self.tile.tile_shape)
+        return math.prod(self.shape[:-1])
 
     def storage_type(self) -> StorageType:
         return StorageType.HOST if self.spec.device is None else StorageType.DEVICE
@@ -82,15 +134,53 @@ class Tensor:
     def cpu(self, blocking: bool = True, cq_id: object = None) -> "Tensor":
         return _call("from_device", self)
 
-    def to(self, target: Device | Layout, mem_config: MemoryConfig | None = None) -> "Tensor":
+    def to(
+        self, target: Device | Layout, mem_config: MemoryConfig | None = None, cq_id: object = None
+    ) -> "Tensor":
         """Move to a device, or change the layout."""
         if isinstance(target, Layout):
             return _call("to_layout", self, target, None, mem_config)
         return _call("to_device", self, target, mem_config)
 
-    def to_torch(self) -> torch.Tensor:
-        values: torch.Tensor = OPERATIONS["to_torch"](self)
+    def to_torch(self, mesh_composer: MeshMapping | None = None) -> torch.Tensor:
+        values: torch.Tensor = OPERATIONS["to_torch"](self, mesh_composer=mesh_composer)
         return values
+
+    def to_torch_with_padded_shape(self) -> torch.Tensor:
+        """Return the values with zeros for their tile padding, which is not stored."""
+        shape = self.padded_shape
+        return _surround(self.to_torch().reshape(self.shape.to_rank(len(shape))), shape, (), 0)
+
+    def to_numpy(self, mesh_composer: MeshMapping | None = None) -> numpy.typing.NDArray[Any]:
+        """Return the values as an array; bfloat16, which numpy lacks, gives float32."""
+        values = self.to_torch(mesh_composer)
+        return (values.float() if self.dtype.is_float else values).numpy()
+
+    def pad(self, shape: Sequence[int], start: Sequence[int], value: float) -> "Tensor":
+        """Return a tensor of `shape` that holds this one at `start` and `value` elsewhere."""
+        if (
+            len(shape) != len(self.shape)
+            or len(start) != len(shape)
+            or not all(
+                0 <= first <= room - size
+                for first, room, size in zip(start, shape, self.shape, strict=True)
+            )
+        ):
+            raise ArgumentError(
+                f"pad: shape {tuple(self.shape)} at {tuple(start)} does not fit in {tuple(shape)}"
+            )
+        values = _surround(self.to_torch(), shape, start, value)
+        return _from_array(values, self.dtype, self.device(), self.layout, self.memory_config())
+
+    def unpad(self, start: Sequence[int], end: Sequence[int]) -> "Tensor":
+        return self[tuple(map(slice, start, end))]
+
+    def pad_to_tile(self, value: float) -> "Tensor":
+        """Return the tensor as it is: any shape can take ``TILE_LAYOUT``."""
+        return self
+
+    def unpad_from_tile(self, shape: Sequence[int]) -> "Tensor":
+        return self.unpad([0] * len(shape), shape)
 
     def to_list(self) -> Any:
         return self.to_torch().tolist()
@@ -127,6 +217,41 @@ class Tensor:
     def __rmul__(self, other: float) -> "Tensor":
         return _call("multiply", other, self)
 
+    def __truediv__(self, other: "Tensor | float") -> "Tensor":
+        return _call("divide", self, other)
+
+    def __floordiv__(self, other: "Tensor | float") -> "Tensor":
+        return _call("floor_div", self, other)
+
+    def __mod__(self, other: "Tensor | float") -> "Tensor":
+        return _call("remainder", self, other)
+
+    def __pow__(self, other: "Tensor | float") -> "Tensor":
+        return _call("pow", self, other)
+
+    def __rtruediv__(self, other: float) -> "Tensor":
+        return _call("rdiv", self, other)
+
+    def __eq__(self, other: object) -> Any:
+        return _compare("eq", self, other)
+
+    def __ne__(self, other: object) -> Any:
+        return _compare("ne", self, other)
+
+    def __lt__(self, other: object) -> Any:
+        return _compare("lt", self, other)
+
+    def __le__(self, other: object) -> Any:
+        return _compare("le", self, other)
+
+    def __gt__(self, other: object) -> Any:
+        return _compare("gt", self, other)
+
+    def __ge__(self, other: object) -> Any:
+        return _compare("ge", self, other)
+
+    __hash__ = object.__hash__
+
     def __neg__(self) -> "Tensor":
         return _call("multiply", self, -1)
 
@@ -140,10 +265,7 @@ class Tensor:
         spec = self.spec
         values = "<deallocated>"
         if self.is_allocated():
-            # torch lays the numbers out; its own name and suffixes are cut off.
-            text = repr(values_of(self))
-            text = text.removeprefix("tensor(").removesuffix(")").split("dtype=")[0]
-            text = text.split("size=")[0].rstrip(", \n")
+            text = format_values(values_of(self))
             values = textwrap.indent(text, " " * len("ttnn_ops.")).lstrip()
         return (
             f"ttnn_ops.Tensor({values}, shape={spec.shape}, dtype={spec.dtype}, "
@@ -156,10 +278,63 @@ def _call(name: str, *args: object) -> Tensor:
     return result
 
 
+def _compare(name: str, tensor: Tensor, other: object) -> Any:
+    comparable = isinstance(other, Tensor | numbers.Real)
+    return _call(name, tensor, other) if comparable else NotImplemented
+
+
+def _surround(
+    values: torch.Tensor, shape: Sequence[int], start: Sequence[int], fill: float
+) -> torch.Tensor:
+    padded = torch.full(tuple(shape), fill, dtype=values.dtype)
+    corners = zip(start or [0] * values.ndim, values.shape, strict=True)
+    padded[tuple(slice(first, first + size) for first, size in corners)] = values
+    return padded
+
+
+def _from_array(
+    tensor: Any,
+    data_type: DataType | None = None,
+    device: Device | None = None,
+    layout: Layout | None = None,
+    mem_config: MemoryConfig | None = None,
+    tile: object = None,
+    **options: Any,
+) -> Tensor:
+    made: Tensor = OPERATIONS["from_torch"](
+        tensor, data_type, layout=layout, device=device, memory_config=mem_config, **options
+    )
+    return made
+
+
+def _from_list(
+    data: Sequence[float],
+    shape: Sequence[int],
+    data_type: DataType,
+    layout: Layout,
+    device: Device | Tile | None = None,
+    memory_config: MemoryConfig | Tile | None = None,
+    tile: object = None,
+    pad_value: object = None,
+) -> Tensor:
+    values = numpy.array(data)
+    if values.size != math.prod(shape):
+        raise ArgumentError(f"Tensor: data has {values.size} values; shape is {tuple(shape)}")
+    # Forms without a device or a memory config have the tile in its place.
+    device = None if isinstance(device, Tile) else device
+    memory_config = None if isinstance(memory_config, Tile) else memory_config
+    return _from_array(values.reshape(shape), data_type, device, layout, memory_config)
+
+
 def wrap(spec: TensorSpec, cell: Cell) -> Tensor:
     tensor = object.__new__(Tensor)
     tensor.spec, tensor.cell = spec, cell
     return tensor
+
+
+def live_tensors() -> list[Tensor]:
+    """Find every tensor. It is slow, so that making a tensor need not register it anywhere."""
+    return [each for each in gc.get_objects() if type(each) is Tensor and hasattr(each, "cell")]
 
 
 def buffer_of(tensor: Tensor, name: str = "tensor") -> Buffer:

@@ -25,6 +25,7 @@ def to_layout(tensor: torch.Tensor, layout: Layout, dtype: DataType | None = Non
     return typecast(tensor, dtype)
 
 
+@ops.to_dtype.fallback
 @ops.to_memory_config.fallback
 def to_memory_config(tensor: torch.Tensor, dtype: DataType | None = None) -> torch.Tensor:
     return typecast(tensor, dtype)

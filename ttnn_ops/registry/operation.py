@@ -227,3 +227,19 @@ def op(rule: Any = None, /, **options: Any) -> Any:
 def transfer(function: Callable[P, Result]) -> Operation[P, Result]:
     """Register a function that moves or frees tensors, and so has no rule, fallback or kernel."""
     return Operation(function, family="core")
+
+
+class Shorthand(Operation[P, Result]):
+    """A function that calls other operations. Interceptors see those calls and not this one."""
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Result:
+        try:
+            result: Result = self.function(*args, **kwargs)
+        except TtnnError as error:
+            raise error.within(self.name) from None
+        return result
+
+
+def shorthand(function: Callable[P, Result]) -> Operation[P, Result]:
+    """Register a function of the core family that leaves its work to other operations."""
+    return Shorthand(function, family="core")

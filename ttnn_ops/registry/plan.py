@@ -18,6 +18,14 @@ class Operand(Tensor):
     """What a rule sees of a tensor: its spec without its values. It prints as its argument."""
 
     __slots__ = ("name", "slot", "source")
+    # A tensor's ``==`` is an op; rules and kernels ask whether two operands are the same one.
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return self is not other
 
     def __init__(self, spec: TensorSpec, name: str, slot: int, source: int | str) -> None:
         self.spec, self.cell = spec, [None]

@@ -7,7 +7,8 @@ from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import Layout, MemoryConfig
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry.expression import Apply, Expression
-from ttnn_ops.registry.operation import op
+from ttnn_ops.registry.operation import op, shorthand
+from ttnn_ops.registry.parameters import check_argument
 from ttnn_ops.registry.placement import Placement
 from ttnn_ops.registry.plan import Plan
 
@@ -94,3 +95,33 @@ def to_memory_config(
         BufferType.L1
     """
     return _convert(tensor, dtype)
+
+
+@op(on_host=True)
+def to_dtype(tensor: Tensor, dtype: DataType) -> Plan[Expression]:
+    """Convert a tensor, usually one on the host, to another dtype as ``typecast`` does.
+
+    Args:
+        tensor: The tensor to convert.
+        dtype: The new dtype.
+
+    Example:
+        >>> ttnn_ops.to_dtype(ttnn_ops.from_torch(torch.tensor([2.5])), ttnn_ops.uint8).to_list()
+        [2]
+    """
+    return _convert(tensor, dtype)
+
+
+@shorthand
+def unsqueeze_to_4D(tensor: Tensor) -> Tensor:
+    """Reshape a tensor to rank 4 by adding, or dropping, leading dimensions of size 1.
+
+    Args:
+        tensor: A tensor on a device or on the host.
+
+    Example:
+        >>> ttnn_ops.unsqueeze_to_4D(ttnn_ops.from_torch(torch.ones(2, 3), device=device)).shape
+        Shape([1, 1, 2, 3])
+    """
+    check_argument("tensor", tensor, Tensor)
+    return tensor.reshape(tensor.shape.to_rank(4))

@@ -10,6 +10,7 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import FROM_TORCH, DataType
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError
 from ttnn_ops.core.memory import DRAM_MEMORY_CONFIG, Layout, MemoryConfig
+from ttnn_ops.core.mesh import MeshMapping
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor, buffer_of, store, store_bytes, values_of, wrap
 from ttnn_ops.registry.operation import transfer
@@ -33,10 +34,13 @@ def from_torch(
     layout: Layout | None = None,
     device: Device | None = None,
     memory_config: MemoryConfig | None = None,
+    spec: TensorSpec | None = None,
+    mesh_mapper: MeshMapping | None = None,
     tile: object = None,
     pad_value: object = None,
     cq_id: object = None,
     preserve_nan_values: object = None,
+    enable_bfloat_opt: object = None,
 ) -> Tensor:
     """Copy a torch tensor to a device, or to the host if no device is given.
 
@@ -47,6 +51,8 @@ def from_torch(
         layout: ``ROW_MAJOR_LAYOUT`` by default; ``TILE_LAYOUT`` for block formats.
         device: Where the tensor goes.
         memory_config: ``DRAM_MEMORY_CONFIG`` by default.
+        spec: The dtype, layout and memory config in one, with the tensor's shape.
+        mesh_mapper: On a mesh of one device, every mapper gives that device the whole tensor.
 
     Example:
         >>> ttnn_ops.from_torch(torch.ones(2, 3), ttnn_ops.bfloat16, device=device).shape
@@ -57,17 +63,33 @@ def from_torch(
     check_argument("dtype", dtype, DataType | None)
     check_argument("layout", layout, Layout | None)
     values = dense_values(tensor)
-    chosen = dtype or _IMPLICIT_DTYPES.get(values.dtype)
-    if chosen is None:
-        raise ArgumentError(f"tensor has dtype {values.dtype}, which has no default; pass dtype")
-    default_layout = Layout.TILE if chosen.is_block else Layout.ROW_MAJOR
-    spec = _placed(
-        TensorSpec(values.shape, chosen, layout or default_layout), device, memory_config
-    )
+    check_argument("spec", spec, TensorSpec | None)
+    check_argument("mesh_mapper", mesh_mapper, MeshMapping | None)
+    if spec is not None:
+        if dtype or layout or memory_config:
+            raise ArgumentError("spec is given, so dtype, layout and memory_config must not be")
+        if spec.shape != tuple(values.shape):
+            raise ArgumentError(f"tensor has shape {tuple(values.shape)}; spec is {spec}")
+        dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
+    chosen = dtype or default_dtype(values)
+    spec = TensorSpec(values.shape, chosen, layout or default_layout(chosen))
+    spec = placed(spec, device, memory_config)
     check_fits_memory(spec.nbytes)
     if dtype is None and not chosen.is_float and values.numel():
         _check_unchanged(values, chosen)
     return wrap(spec, [store(values, spec)])
+
+
+def default_dtype(tensor: Any) -> DataType:
+    """Return the dtype that ``from_torch`` gives a tensor when it is not told one."""
+    source = (tensor if isinstance(tensor, torch.Tensor) else dense_values(tensor)).dtype
+    if source not in _IMPLICIT_DTYPES:
+        raise ArgumentError(f"tensor has dtype {source}, which has no default; pass dtype")
+    return _IMPLICIT_DTYPES[source]
+
+
+def default_layout(dtype: DataType) -> Layout:
+    return Layout.TILE if dtype.is_block else Layout.ROW_MAJOR
 
 
 def dense_values(tensor: Any) -> torch.Tensor:
@@ -100,6 +122,7 @@ def to_torch(
     dtype: torch.dtype | None = None,
     *,
     torch_rank: int | None = None,
+    mesh_composer: MeshMapping | None = None,
     device: object = None,
     cq_id: object = None,
 ) -> torch.Tensor:
@@ -109,6 +132,7 @@ def to_torch(
         tensor: A tensor on a device or on the host.
         dtype: A torch dtype to convert to.
         torch_rank: The rank to reach by adding or dropping leading dimensions of size 1.
+        mesh_composer: On a mesh of one device, every composer returns that device's tensor.
 
     Example:
         >>> ttnn_ops.to_torch(ttnn_ops.from_torch(torch.tensor([1.0, 2.0]), device=device))
@@ -116,6 +140,7 @@ def to_torch(
     """
     check_argument("tensor", tensor, Tensor)
     check_argument("dtype", dtype, torch.dtype | None)
+    check_argument("mesh_composer", mesh_composer, MeshMapping | None)
     values = values_of(tensor)
     values = values.to(dtype or values.dtype, copy=not tensor.dtype.is_block)
     return values if torch_rank is None else values.reshape(tensor.shape.to_rank(torch_rank))
@@ -182,13 +207,13 @@ def deallocate(tensor: Tensor, force: object = True) -> None:
 
 def _moved(tensor: Tensor, device: Device | None, memory_config: MemoryConfig | None) -> Tensor:
     check_argument("tensor", tensor, Tensor)
-    buffer, spec = buffer_of(tensor), _placed(tensor.spec, device, memory_config)
+    buffer, spec = buffer_of(tensor), placed(tensor.spec, device, memory_config)
     if spec.device is not tensor.spec.device:
         buffer = store_bytes(buffer.read(spec.nbytes), spec)
     return wrap(spec, [buffer])
 
 
-def _placed(spec: TensorSpec, device: Device | None, config: MemoryConfig | None) -> TensorSpec:
+def placed(spec: TensorSpec, device: Device | None, config: MemoryConfig | None) -> TensorSpec:
     check_argument("device", device, Device | None)
     check_argument("memory_config", config, MemoryConfig | None)
     if device is not None and not device.is_open:
