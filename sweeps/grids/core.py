@@ -88,3 +88,8 @@ def layout_and_dtype(shape: Shape, dtype: DataType) -> Arguments:
 def memory_and_dtype(shape: Shape, dtype: DataType) -> Arguments:
     tensor, other = other_float(shape, dtype).args
     return call(tensor, ops.L1_MEMORY_CONFIG, other)
+
+
+@timed(ops.to_dtype, lambda x, dtype: x.to(dtype.torch_dtype))
+def other_dtype(shape: Shape, dtype: DataType) -> Arguments:
+    return other_float(shape, dtype)

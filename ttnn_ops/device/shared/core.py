@@ -14,6 +14,7 @@ def saturate_uint16(m: Math, x: Number) -> Number:
 
 
 @ops.typecast.kernel(EVERY_BACKEND)
+@ops.to_dtype.kernel(EVERY_BACKEND)
 @ops.to_layout.kernel(EVERY_BACKEND)
 @ops.to_memory_config.kernel(EVERY_BACKEND)
 def convert(plan: Plan[Expression], program: Program) -> None:
