@@ -12,7 +12,6 @@ from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
-from ttnn_ops.device.cpu.kernels.creation import fill
 from ttnn_ops.device.cpu.launch import blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import MULTIPLY, Combine
@@ -210,17 +209,20 @@ def fold_view(
     fold: Fold,
     *,
     scalar: float = 1,
-    correction: int = 0,
+    correction: float = 0,
+    **numbers: float,
 ) -> None:
-    """Fold a view along some dimensions, none of them empty, into a dense target."""
+    """Fold a view along some dimensions, none of them empty, into a dense target.
+
+    `scalar` and `correction` are a variance's; `numbers` are any others that the fold reads.
+    """
+    numbers |= {"scalar": scalar, "correction": correction}
     lines = lines_of(program, source, dims)
     if lines.shape[2] == 1:
         variant = _fold_rows(fold, lines.dtype, target.dtype)
     else:
         variant = fold_columns(fold, lines.dtype, target.dtype, False)
-    program.launch(
-        variant, source=lines, target=target, scalar=scalar, correction=correction, **walk(lines)
-    )
+    program.launch(variant, source=lines, target=target, **numbers, **walk(lines))
 
 
 def _build(plan: Plan[ops.Reduce], program: CpuProgram, fold: Fold, if_empty: float) -> None:
@@ -229,7 +231,7 @@ def _build(plan: Plan[ops.Reduce], program: CpuProgram, fold: Fold, if_empty: fl
         source, target = program.read(tensor), program.write()
         fold_view(program, target, source, dims, fold, scalar=scalar, correction=correction)
     else:
-        fill(Plan(plan.output, if_empty), program)
+        program.fill(program.write(), if_empty)
 
 
 ops.var.kernel(CPU)(partial(_build, fold=Variance(root=False), if_empty=math.nan))
