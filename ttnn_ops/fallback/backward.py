@@ -9,7 +9,7 @@ import torch
 
 from ttnn_ops.core.activation import GeluVariant
 from ttnn_ops.core.catalogue import OPERATIONS
-from ttnn_ops.registry.gradient import GradientOp
+from ttnn_ops.registry.gradient import TARGETS, GradientOp
 from ttnn_ops.registry.ops import backward as ops
 from ttnn_ops.registry.ops import backward_binary as binary
 from ttnn_ops.registry.ops import backward_unary as unary
@@ -56,27 +56,30 @@ def _attach(
     positions `operands` get a gradient; by default every tensor does.
     """
 
-    def fallback(*args: Any, are_required_outputs: Sequence[bool] = (), **kwargs: Any) -> Any:
-        bound = operation.parameters.signature.bind(*args, **kwargs)
+    signature = _own_signature(operation)
+
+    def fallback(*args: Any, **kwargs: Any) -> list[torch.Tensor]:
+        bound = signature.bind(*args, **kwargs)
         bound.apply_defaults()
-        grad, *arguments, _keywords = bound.arguments.values()
+        grad, *arguments = bound.args
         tensors = [at for at, each in enumerate(arguments) if find_tensors(each, torch.Tensor)]
-        flags = are_required_outputs or [True] * len(tensors)
+        flags = bound.kwargs["are_required_outputs"] or [True] * len(tensors)
         wanted = [at for at, flag in zip(operands or tensors, flags, strict=False) if flag]
         return _gradients(function, grad, arguments, wanted)
 
-    fallback.__signature__ = _own_signature(operation)  # type: ignore[attr-defined]
+    fallback.__signature__ = signature  # type: ignore[attr-defined]
     operation.fallback(fallback)
 
 
 def _own_signature(operation: GradientOp[...]) -> inspect.Signature:
-    # Unlike `operation.parameters.signature`, this evaluates no annotation.
+    """Return the op's own parameters. TTNN's golden functions take the named ones by position."""
     *named, _keywords = inspect.signature(operation.function).parameters.values()
+    positional = [each.replace(kind=each.POSITIONAL_OR_KEYWORD) for each in named]
     keywords = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None)
-        for name in ("are_required_outputs", "input_grad", "other_grad")
+        for name in ("are_required_outputs", *TARGETS)
     ]
-    return inspect.Signature([*named, *keywords])
+    return inspect.Signature([*positional, *keywords])
 
 
 def _or_complex(real: Function, on_complex: Function) -> Function:
@@ -96,7 +99,7 @@ def _named(name: str) -> Function:
     return functools.partial(_forward, name)
 
 
-def _gelu(x: torch.Tensor, variant: GeluVariant, approximate: str | None) -> Any:
+def _gelu(x: torch.Tensor, approximate: str | None, variant: GeluVariant) -> Any:
     return _forward("gelu", x, variant=GeluVariant.Tanh if approximate == "tanh" else variant)
 
 
@@ -154,6 +157,8 @@ _attach(binary.where_bw, _named("where"), operands=[1, 2])
 
 # As in torch and TTNN, the slope is 0 at the limits, where that of the forward op's clamp is 1.
 _attach(unary.hardtanh_bw, lambda x, low, high: torch.where((x <= low) | (x >= high), 0, x))
+# The forward op's reference bounds the exponent, which would hide a gradient that overflows.
+_attach(binary.ldexp_bw, lambda a, b: a * torch.exp2(b))
 # TTNN passes the gradient to the source and to the destination, as a sum does.
 _attach(binary.assign_bw, lambda a, b: a.clone() if b is None else a + b)
 

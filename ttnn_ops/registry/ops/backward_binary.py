@@ -123,8 +123,8 @@ def _biased(
     input_tensor_a: Tensor,
     input_tensor_b: Tensor | Scalar,
     *,
-    variant: GeluVariant = GeluVariant.Accurate,
     approximate: Approximation = None,
+    variant: GeluVariant = GeluVariant.Accurate,
     **keywords: Unpack[Gradients],
 ) -> MultiPlan[Backward]:
     """input_tensor_a: :math:`a`.

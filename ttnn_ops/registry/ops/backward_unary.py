@@ -220,8 +220,8 @@ def _with_variant(
     grad_tensor: Tensor,
     input_tensor: Tensor,
     *,
-    variant: GeluVariant = GeluVariant.Accurate,
     approximate: Approximation = None,
+    variant: GeluVariant = GeluVariant.Accurate,
     **keywords: Unpack[OneGradient],
 ) -> MultiPlan[Backward]:
     """input_tensor: :math:`x`.
