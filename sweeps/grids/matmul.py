@@ -107,3 +107,69 @@ def products(shape: Shape, dtype: DataType, kind: str) -> Arguments:
 def layer(shape: Shape, dtype: DataType, tokens: int) -> Arguments:
     x = Input((min(tokens, shape[0]), shape[0]), dtype)
     return call(x, Input(shape, dtype), bias=Input(shape[-1:], dtype))
+
+
+@sweep(
+    ops.addmm,
+    added=[(13, 70), (70,), (13, 1), ()],
+    alpha=[1.0, -0.5, 0.0],
+    beta=[1.0, 1.5, 0.0],
+    dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b],
+)
+def factors(added: Shape, alpha: float, beta: float, dtype: DataType) -> Arguments:
+    c = Input(added, dtype, "normal" if beta or dtype.is_block else "special")
+    return call(c, Input((13, 34), dtype), Input((34, 70), dtype), alpha=alpha, beta=beta)
+
+
+@sweep(ops.addmm, data=axes.DATA, inner=[0, 33, 1500], activation=[None, "gelu"])
+def addends(data: str, inner: int, activation: str | None) -> Arguments:
+    c, a = Input((7, 9), ops.float32, data), Input((7, inner), ops.float32, data)
+    config = SimpleNamespace(fused_activation=activation)
+    return call(c, a, Input((inner, 9), ops.float32), alpha=0.3, beta=-2, program_config=config)
+
+
+refuses(
+    ops.addmm,
+    added=(call(Input((3, 4)), Input((1, 2)), Input((2, 4))), "input_tensor has shape (3, 4)"),
+    inner=(call(Input((1,)), Input((2, 3)), Input((4, 5))), "the inner sizes 3 and 4 differ"),
+)
+
+
+@timed(ops.addmm, torch.addmm)
+def added_product(shape: Shape, dtype: DataType) -> Arguments:
+    rows, inner = (min(size, 1024) for size in shape)
+    return call(*(Input((height, inner), dtype) for height in (rows, rows, inner)))
+
+
+@sweep(
+    ops.matmul_batched_weights,
+    columns=[(70,), (1, 33, 0, 64)],
+    transposed=[False, True],
+    fused=[None, "activation", "program_config"],
+    dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b],
+)
+def weights(columns: Shape, transposed: bool, fused: str | None, dtype: DataType) -> Arguments:
+    step = -1 if transposed else 1
+    return call(
+        Input((13, 34)[::step], dtype),
+        [Input((34, count)[::step], dtype) for count in columns],
+        transpose_a=transposed,
+        transpose_b=transposed,
+        activation="silu" if fused == "activation" else None,
+        program_config=SimpleNamespace(fused_activation="relu")
+        if fused == "program_config"
+        else None,
+    )
+
+
+refuses(
+    ops.matmul_batched_weights,
+    empty=(call(Input((2, 3)), []), "input_tensors_b is empty"),
+    inner=(call(Input((2, 3)), [Input((3, 1)), Input((4, 5))]), "input_tensors_b[1] has shape"),
+)
+
+
+@timed(ops.matmul_batched_weights, lambda a, weights: [a @ b for b in weights])
+def projections(shape: Shape, dtype: DataType) -> Arguments:
+    rows, inner = (min(size, 1024) for size in shape)
+    return call(Input((rows, inner), dtype), [Input((inner, inner), dtype)] * 3)

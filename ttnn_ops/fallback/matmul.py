@@ -1,5 +1,6 @@
 """References for matrix products."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -93,3 +94,53 @@ def _quick_floor(
 
 for _op in (ops.matmul, ops.linear):
     _op.fallback(linear, floor=_floor, quick_floor=_quick_floor)
+
+
+def _addmm_floor(
+    c: torch.Tensor,
+    a: torch.Tensor,
+    b: torch.Tensor,
+    *,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    program_config: Any = None,
+) -> torch.Tensor:
+    product = Bounded(a @ b, _floor(a, b))
+    total = Bounded(alpha * product.value, product.through(lambda x: alpha * x)).rounded()
+    if beta:
+        total = Bounded(total.value + beta * c, total.error + EPSILON * abs(beta) * magnitude(c))
+    return total.activated(_activations(None, program_config)).error
+
+
+@ops.addmm.fallback(floor=_addmm_floor)
+def addmm(
+    input_tensor: torch.Tensor,
+    mat1_tensor: torch.Tensor,
+    mat2_tensor: torch.Tensor,
+    *,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    program_config: Any = None,
+) -> torch.Tensor:
+    total = alpha * (mat1_tensor @ mat2_tensor)
+    total = total + beta * input_tensor if beta else total
+    return activate(total, _activations(None, program_config))
+
+
+@ops.matmul_batched_weights.fallback(
+    floor=lambda a, weights, **options: [_floor(a, b, **options) for b in weights]
+)
+def matmul_batched_weights(
+    input_tensor_a: torch.Tensor,
+    input_tensors_b: Sequence[torch.Tensor],
+    *,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+    activation: Activation | None = None,
+    program_config: Any = None,
+) -> list[torch.Tensor]:
+    options: dict[str, Any] = {"activation": activation, "program_config": program_config}
+    return [
+        linear(input_tensor_a, b, transpose_a=transpose_a, transpose_b=transpose_b, **options)
+        for b in input_tensors_b
+    ]

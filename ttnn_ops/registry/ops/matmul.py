@@ -9,6 +9,7 @@ unless ``dtype`` names another.
 result before its one rounding. The rest of a program config is a hardware hint.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Unpack
 
 from ttnn_ops.core.activation import Activation
@@ -20,20 +21,23 @@ from ttnn_ops.registry.checks import broadcast, check_broadcast, check_dtype
 from ttnn_ops.registry.expression import Apply, Expression, activate
 from ttnn_ops.registry.operation import op
 from ttnn_ops.registry.placement import Typed
-from ttnn_ops.registry.plan import Plan
+from ttnn_ops.registry.plan import MultiPlan, Plan, Scalar
 
 #: Stands for the matrix product in an epilogue.
 PRODUCT = "product"
 
 
-class Product(Typed, total=False):
-    transpose_a: bool
-    transpose_b: bool
-    activation: Activation | None
+class Configured(Typed, total=False):
     program_config: Any
     optional_output_tensor: Tensor | None
     core_grid: object
     output_tile: object
+
+
+class Product(Configured, total=False):
+    transpose_a: bool
+    transpose_b: bool
+    activation: Activation | None
     global_cb: object
     prefetcher_pipes: object
 
@@ -122,3 +126,66 @@ def linear(
         tensor([[0., 7.]])
     """
     return _product(input_tensor_a, input_tensor_b, bias, options)
+
+
+@op(accuracy=Accuracy.ACCUMULATED, spellings=_SPELLINGS)
+def addmm(
+    input_tensor: Tensor,
+    mat1_tensor: Tensor,
+    mat2_tensor: Tensor,
+    *,
+    alpha: Scalar = 1.0,
+    beta: float = 1.0,
+    **options: Unpack[Configured],
+) -> Plan[Matmul]:
+    r"""Add a scaled product to a scaled tensor: :math:`\beta c + \alpha\, a b`.
+
+    Args:
+        input_tensor: :math:`c`, which broadcasts to the product's shape.
+        mat1_tensor: :math:`a`.
+        mat2_tensor: :math:`b`.
+        alpha: The product's factor.
+        beta: The factor of :math:`c`. If it is 0, neither the values nor the shape of :math:`c`
+            matter.
+
+    Example:
+        >>> a = ttnn_ops.from_torch(torch.tensor([[3.0]]), device=device)
+        >>> ttnn_ops.to_torch(ttnn_ops.addmm(a, a, a, alpha=2, beta=-1))
+        tensor([[15.]])
+    """
+    plain = _product(mat1_tensor, mat2_tensor, None, {})
+    output, product = plain.output, plain.attributes
+    epilogue = Apply("multiply", (PRODUCT, alpha))
+    if beta:
+        check_dtype(input_tensor, FLOAT_DTYPES)
+        if broadcast(product.shape, input_tensor.shape) != product.shape:
+            raise ArgumentError(
+                f"{input_tensor} has shape {tuple(input_tensor.shape)}; "
+                f"expected the product's shape {product.shape}, or one that broadcasts to it"
+            )
+        product = product._replace(bias=input_tensor)
+        epilogue = Apply("add", (epilogue, Apply("multiply", (input_tensor, beta))))
+    fused = getattr(options.get("program_config"), "fused_activation", None)
+    activated = activate(epilogue, output, [fused] if fused else None)
+    return Plan(output, product._replace(epilogue=activated))
+
+
+@op(accuracy=Accuracy.ACCUMULATED, spellings=_SPELLINGS)
+def matmul_batched_weights(
+    input_tensor_a: Tensor, input_tensors_b: Sequence[Tensor], **options: Unpack[Product]
+) -> MultiPlan[list[Matmul]]:
+    """Multiply one tensor by each of several weights, giving a list.
+
+    Args:
+        input_tensor_a: The left operand of every product.
+        input_tensors_b: The right operands.
+
+    Example:
+        >>> a, b = (ttnn_ops.from_torch(torch.tensor([[x]]), device=device) for x in (2.0, 5.0))
+        >>> [product.item() for product in ttnn_ops.matmul_batched_weights(a, [a, b])]
+        [4.0, 10.0]
+    """
+    if not input_tensors_b:
+        raise ArgumentError("input_tensors_b is empty; expected at least one tensor")
+    plans = [_product(input_tensor_a, b, None, options) for b in input_tensors_b]
+    return MultiPlan([plan.output for plan in plans], [plan.attributes for plan in plans])
