@@ -4,6 +4,8 @@ A panel holds its steps one after another. A step is one row or, for the bfloat1
 rows interleaved. Columns past the edge are zero.
 """
 
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
@@ -50,12 +52,14 @@ class Panels(NamedTuple):
 
 @kernel
 def _pack(k: KernelCode, panels: Panels) -> None:
-    matrix, target = k.array("matrix", panels.dtype).raw, k.array("target", panels.stored).raw
-    steps = k.size("steps")
+    matrices, target = k.array("matrices", panels.dtype).raw, k.array("target", panels.stored).raw
+    steps, blocks = k.size("steps"), k.size("blocks")
     for task in k.tasks():
-        first, end = k.block(task, _STEPS_PER_TASK, steps)
+        first, end = k.block(task % blocks, _STEPS_PER_TASK, steps)
+        matrix = matrices + task // blocks * k.size("matrix_size")
+        part = target + (task // blocks * k.size("packed_size") + first * panels.width)
         for left in k.loop(0, k.size("columns"), panels.width):
-            panels.fill(k, target + (left * steps + first * panels.width), matrix, left, first, end)
+            panels.fill(k, part + left * steps, matrix, left, first, end)
 
 
 def as_matrices(program: CpuProgram, tensor: Tensor, transposed: bool) -> View:
@@ -66,22 +70,43 @@ def as_matrices(program: CpuProgram, tensor: Tensor, transposed: bool) -> View:
     return program.dense(view.transposed() if transposed else view)
 
 
+def packed(
+    program: CpuProgram,
+    tensor: Tensor,
+    key: Hashable,
+    panels: Panels,
+    sizes: tuple[int, int, int],
+    arrange: Callable[[CpuProgram, Tensor], View],
+) -> View:
+    """Return all panels of a weight. They are packed at its first product, and kept.
+
+    `arrange` gives the weight as dense matrices, in a way that `key` identifies. `sizes` counts
+    those matrices, and the steps and columns of each.
+    """
+    count, steps, columns = sizes
+    spec = TensorSpec((count, blocks_of(columns, panels.width), steps, panels.width), panels.stored)
+
+    def fill(inner: CpuProgram, source: Tensor) -> None:
+        matrices, blocks = arrange(inner, source), blocks_of(steps, _STEPS_PER_TASK)
+        inner.launch(
+            _pack(panels),
+            tasks=count * blocks,
+            work=matrices.volume,
+            matrices=matrices,
+            target=inner.write(),
+            steps=steps,
+            blocks=blocks,
+            columns=columns,
+            matrix_size=matrices.volume // count,
+            packed_size=spec.volume // count,
+        )
+
+    return program.derive(tensor, (panels, key), spec, fill)
+
+
 def packed_weight(
     program: CpuProgram, tensor: Tensor, transposed: bool, panels: Panels, steps: int, columns: int
 ) -> View:
-    """Return all panels of one matrix. They are packed at its first product, and kept."""
-
-    def fill(inner: CpuProgram, source: Tensor) -> None:
-        matrix = as_matrices(inner, source, transposed)
-        inner.launch(
-            _pack(panels),
-            tasks=blocks_of(steps, _STEPS_PER_TASK),
-            work=matrix.volume,
-            matrix=matrix,
-            target=inner.write(),
-            steps=steps,
-            columns=columns,
-        )
-
-    spec = TensorSpec((blocks_of(columns, panels.width), steps, panels.width), panels.stored)
-    return program.derive(tensor, (panels, transposed), spec, fill)
+    """Return all panels of one matrix."""
+    arrange = partial(as_matrices, transposed=transposed)
+    return packed(program, tensor, transposed, panels, (1, steps, columns), arrange)
