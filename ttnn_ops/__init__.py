@@ -41,6 +41,7 @@ from ttnn_ops.core.errors import (
 from ttnn_ops.core.hardware import (
     Arch,
     BlackholeComputeKernelConfig,
+    ClusterType,
     DeviceComputeKernelConfig,
     DispatchCoreAxis,
     DispatchCoreConfig,
@@ -52,6 +53,8 @@ from ttnn_ops.core.hardware import (
     Topology,
     WormholeComputeKernelConfig,
     get_arch_name,
+    get_cluster_type,
+    get_device_core_grid,
     get_device_ids,
     get_num_devices,
     init_device_compute_kernel_config,
@@ -154,6 +157,16 @@ from ttnn_ops.device.backends import (
 from ttnn_ops.device.backends import create_device as CreateDevice
 from ttnn_ops.device.backends import get_default_device as GetDefaultDevice
 from ttnn_ops.device.backends import set_default_device as SetDefaultDevice
+from ttnn_ops.normalization import (
+    create_group_norm_input_mask,
+    create_group_norm_input_negative_mask,
+    create_group_norm_reciprocals,
+    create_group_norm_weight_bias_rm,
+    determine_expected_group_norm_sharded_config_and_grid_size,
+    dram_group_norm_params_from_torch,
+    dram_group_norm_virtual_columns,
+    find_max_tile_span,
+)
 from ttnn_ops.registry.fallback_log import fallback_counts, reset_fallback_counts
 from ttnn_ops.registry.hooks import register_post_operation_hook, register_pre_operation_hook
 from ttnn_ops.registry.ops.allocation import (
@@ -356,6 +369,26 @@ from ttnn_ops.registry.ops.complex import (
     polar,
     real,
 )
+from ttnn_ops.registry.ops.conv_pool import conv1d, conv2d, conv_transpose2d
+from ttnn_ops.registry.ops.conv_pool_pooling import (
+    adaptive_avg_pool2d,
+    avg_pool2d,
+    global_avg_pool2d,
+    max_pool2d,
+)
+from ttnn_ops.registry.ops.conv_pool_sampling import (
+    grid_sample,
+    prepare_grid_sample_grid,
+    rotate,
+    upsample,
+)
+from ttnn_ops.registry.ops.conv_pool_weights import (
+    prepare_conv_bias,
+    prepare_conv_transpose2d_bias,
+    prepare_conv_transpose2d_weights,
+    prepare_conv_weights,
+)
+from ttnn_ops.registry.ops.conv_pool_windows import get_conv_output_dim
 from ttnn_ops.registry.ops.core import (
     to_dtype,
     to_layout,
@@ -427,7 +460,7 @@ from ttnn_ops.registry.ops.data_movement_storage import (
 from ttnn_ops.registry.ops.embedding import EmbeddingsType, embedding
 from ttnn_ops.registry.ops.files import as_tensor, dump_tensor, load_tensor
 from ttnn_ops.registry.ops.loss import l1_loss, mse_loss
-from ttnn_ops.registry.ops.matmul import linear, matmul
+from ttnn_ops.registry.ops.matmul import addmm, linear, matmul, matmul_batched_weights
 from ttnn_ops.registry.ops.normalization import (
     layer_norm,
     rms_norm,

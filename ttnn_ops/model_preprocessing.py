@@ -14,6 +14,7 @@ from ttnn_ops.core.hardware import MathFidelity
 from ttnn_ops.core.memory import Layout
 from ttnn_ops.core.mesh import MeshMapping
 from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.dot_access import DotAccessDict
 from ttnn_ops.namespaces import missing_name
 from ttnn_ops.registry.ops.transfers import from_torch, to_device
 
@@ -21,22 +22,6 @@ from ttnn_ops.registry.ops.transfers import from_torch, to_device
 Chooser = Callable[[nn.Module, str], bool]
 #: Takes a module and its dotted name, and returns its parameters, or nothing for the default.
 Preprocessor = Callable[..., Mapping[Any, Any] | None]
-
-
-class _NoEntry(AttributeError, KeyError):
-    """Both kinds, so that ``hasattr`` works and so does TTNN code that catches ``KeyError``."""
-
-
-class DotAccessDict(dict[Any, Any]):
-    """A dictionary whose entries are also attributes."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise _NoEntry(f"there is no entry {name!r}; there are {list(self)}")
-        return self[name]
-
-    def __delattr__(self, name: str) -> None:
-        del self[name]
 
 
 class ParameterDict(DotAccessDict):

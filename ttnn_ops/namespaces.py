@@ -20,6 +20,8 @@ _PACKAGE = "ttnn_ops"
 
 #: The views, each with the views inside it.
 _VIEWS = {
+    "cluster": (),
+    "decorators": (),
     "types": (),
     "distributed": ("distributed",),
     "operations": ("activations", "conv2d", "core", "matmul", "normalization", "pool"),
@@ -28,7 +30,7 @@ _VIEWS = {
 _VIEW_PATHS = {*_VIEWS, *(f"{outer}.{name}" for outer in _VIEWS for name in _VIEWS[outer])}
 
 #: Modules that are imported when they are first used.
-_LAZY_MODULES = ("model_preprocessing",)
+_LAZY_MODULES = ("dot_access", "model_preprocessing")
 
 
 def missing_name(path: str) -> AttributeError:

@@ -1,7 +1,10 @@
+import copy
+
 import torch
 from torch import nn
 
 import ttnn_ops as ttnn
+from ttnn_ops.dot_access import make_dot_access_dict
 from ttnn_ops.model_preprocessing import (
     fold_batch_norm2d_into_conv2d,
     infer_ttnn_module_args,
@@ -62,3 +65,11 @@ def test_module_arguments_hold_each_input_size():
     found = infer_ttnn_module_args(model=model, run_model=lambda run: run(torch.ones(4, 2, 9, 11)))
     assert (found[0].batch_size, found[0].input_width, found["0"].stride) == (4, 11, (2, 2))
     assert (found[1][0].input_channels, found[1][0].input_height) == (3, 4)
+
+
+def test_parameters_can_be_copied(device):
+    parameters = preprocess_model_parameters(initialize_model=Model, device=device)
+    copied = copy.deepcopy(make_dot_access_dict({"on": {"device": device}, "all": parameters}))
+    ttnn.add_(parameters.gain, 1)
+    assert copied.on.device is device
+    assert copied.all.gain.to_list() == [1, 1, 1]

@@ -120,7 +120,7 @@ class Device:
     load_sub_device_manager = clear_loaded_sub_device_manager = _take_hint
     remove_sub_device_manager = quiesce_devices = _take_hint
     set_sub_device_stall_group = reset_sub_device_stall_group = _take_hint
-    set_program_cache_misses_allowed = _take_hint
+    set_program_cache_misses_allowed = disable_program_cache = _take_hint
 
     def get_num_devices(self) -> int:
         return 1
@@ -151,6 +151,10 @@ class Device:
             self.traces.popitem()[1].stop()
         self.clear_program_cache()
         self.release_cached_memory()
+
+    def __deepcopy__(self, memo: object) -> Device:
+        """Return this handle: settings that are copied still mean the same device."""
+        return self
 
     if not TYPE_CHECKING:
 

@@ -17,6 +17,23 @@ class Arch(Option):
     QUASAR = enum.auto()
 
 
+class ClusterType(Option):
+    N150 = enum.auto()
+    N300 = enum.auto()
+    N300_2x2 = enum.auto()
+    T3K = enum.auto()
+    TG = enum.auto()
+    GALAXY = enum.auto()
+    P100 = enum.auto()
+    P150 = enum.auto()
+    P150_X2 = enum.auto()
+    P150_X4 = enum.auto()
+    P150_X8 = enum.auto()
+    P300 = enum.auto()
+    P300_X2 = enum.auto()
+    BLACKHOLE_GALAXY = enum.auto()
+
+
 ARCH = Arch.WORMHOLE_B0
 CORE_GRID = CoreGrid(x=8, y=8)
 DRAM_GRID = CoreCoord(12, 1)
@@ -24,6 +41,14 @@ DRAM_GRID = CoreCoord(12, 1)
 
 def get_arch_name() -> str:
     return ARCH.name.lower()
+
+
+def get_cluster_type() -> ClusterType:
+    return ClusterType.N150
+
+
+def get_device_core_grid(device: object) -> CoreGrid:
+    return CORE_GRID
 
 
 def is_wormhole_b0(device: object = None) -> bool:

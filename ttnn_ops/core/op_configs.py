@@ -73,7 +73,7 @@ class MatmulMultiCoreReuseProgramConfig(MatmulProgramConfig):
 
 @dataclass(kw_only=True)
 class _MultiCast(MatmulMultiCoreReuseProgramConfig):
-    EFFECTIVE = ("fused_activation",)
+    EFFECTIVE: ClassVar[tuple[str, ...]] = ("fused_activation",)
 
     fused_activation: Activation | None = None
     out_block_h: int | None = None

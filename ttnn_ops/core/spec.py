@@ -148,6 +148,9 @@ class TensorSpec:
         *batch, height, width = self.shape.to_rank(max(2, len(self.shape)))
         return Shape([*batch, height + -height % TILE_SIZE, width + -width % TILE_SIZE])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TensorSpec, (self.shape, self.dtype, self.layout, self.memory_config, self.device)
+
     def __repr__(self) -> str:
         return f"{self.dtype.label}{list(self.shape)} {self.layout.name}"
 

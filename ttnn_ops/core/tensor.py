@@ -16,7 +16,7 @@ from ttnn_ops.core.buffer import Buffer, HostBuffer
 from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.core.errors import ArgumentError
+from ttnn_ops.core.errors import ArgumentError, not_implemented
 from ttnn_ops.core.memory import Layout, MemoryConfig, StorageType, Tile
 from ttnn_ops.core.mesh import MeshMapping
 from ttnn_ops.core.printing import format_values
@@ -27,6 +27,15 @@ from ttnn_ops.core.spec import Shape, TensorSpec
 Cell = list[Any]
 
 
+def _missing(name: str) -> Any:
+    """Make a member that says that we lack it. A ``__getattr__`` would slow every op."""
+
+    def refuse(tensor: object) -> None:
+        raise not_implemented("'Tensor' object", name)
+
+    return property(refuse)
+
+
 class Tensor:
     """Values with a spec, on a device or on the host. Make one with ``from_torch``."""
 
@@ -35,6 +44,12 @@ class Tensor:
     __array_ufunc__ = None
     spec: TensorSpec
     cell: Cell
+
+    device_coords = _missing("device_coords")
+    extract_shard = _missing("extract_shard")
+    host_buffer = _missing("host_buffer")
+    tensor_topology = _missing("tensor_topology")
+    update_tensor_topology = _missing("update_tensor_topology")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """Take TTNN's forms: ``(tensor, data_type, device, layout, mem_config)``, where `tensor`
@@ -106,6 +121,8 @@ class Tensor:
         if self.layout is Layout.TILE:
             return self.tile.get_tile_size(self.dtype)
         return self.dtype.row_bytes(self.shape[-1] if self.shape else 1)
+
+    buffer_aligned_page_size = buffer_page_size
 
     def buffer_num_pages(self) -> int:
         if self.layout is Layout.TILE:
@@ -257,6 +274,12 @@ class Tensor:
 
     def __matmul__(self, other: "Tensor") -> "Tensor":
         return _call("matmul", self, other)
+
+    def __deepcopy__(self, memo: object = None) -> "Tensor":
+        """Return an independent tensor. Buffers never change, so no bytes are copied."""
+        return _call("reallocate", self)
+
+    __copy__ = __deepcopy__
 
     def __bool__(self) -> bool:
         return bool(self.item())

@@ -83,7 +83,8 @@ def _record(name: str, *fields: Any) -> Any:
         return CoreGrid(x=fields[0], y=fields[1])
     if name == "Tile":
         return Tile(fields[:2], fields[2])
-    return {kind.__name__: kind for kind in _RECORDS}[name](*fields)
+    kinds: dict[str, Callable[..., Any]] = {kind.__name__: kind for kind in _RECORDS}
+    return kinds[name](*fields)
 
 
 def decode_arguments(
