@@ -72,7 +72,7 @@ def activations(activation: str | None, dtype: DataType, in_config: bool) -> Arg
 
 @sweep(
     ops.linear,
-    bias=[(70,), (1, 70), (1, 1, 1, 70), (13, 70), (2, 1, 70), (13, 1), ()],
+    bias=[(70,), (1, 70), (1, 1, 1, 70), (13, 70), (2, 1, 70), (13, 1), (), (1, 1, 32, 70)],
     activation=[None, "gelu"],
     dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b],
 )

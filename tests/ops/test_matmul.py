@@ -31,3 +31,9 @@ def test_addmm_ignores_its_input_when_beta_is_zero(device):
     c = ttnn.from_torch(torch.full((5, 5), math.nan), device=device)
     a = ttnn.from_torch(torch.tensor([[3.0]]), device=device)
     assert ttnn.addmm(c, a, a, beta=0).to_list() == [[9]]
+
+
+def test_a_bias_padded_to_a_tile_gives_its_first_row(device):
+    a, b = (ttnn.from_torch(torch.ones(shape), device=device) for shape in ((3, 1), (1, 2)))
+    bias = ttnn.from_torch(torch.arange(64.0).reshape(32, 2), device=device)
+    assert ttnn.linear(a, b, bias=bias).to_list() == [[1, 2]] * 3

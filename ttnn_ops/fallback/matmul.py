@@ -26,6 +26,12 @@ def _activations(activation: Activation | None, program_config: Any) -> list[Act
     return [chosen] if chosen else []
 
 
+def _unpadded(bias: torch.Tensor, product: torch.Tensor) -> torch.Tensor:
+    """Return the first row of a bias whose rows do not broadcast with the product's."""
+    clashes = min(bias.ndim, product.ndim) > 1 and product.shape[-2] not in (1, bias.shape[-2])
+    return bias[..., :1, :] if clashes else bias
+
+
 def linear(
     input_tensor_a: torch.Tensor,
     input_tensor_b: torch.Tensor,
@@ -38,9 +44,9 @@ def linear(
 ) -> torch.Tensor:
     a = input_tensor_a.mT if transpose_a else input_tensor_a
     b = input_tensor_b.mT if transpose_b else input_tensor_b
-    return activate(
-        a @ b if bias is None else a @ b + bias, _activations(activation, program_config)
-    )
+    product = a @ b
+    total = product if bias is None else product + _unpadded(bias, product)
+    return activate(total, _activations(activation, program_config))
 
 
 def _floor(
@@ -56,6 +62,7 @@ def _floor(
     magnitudes = linear(magnitude(a), magnitude(b), bias=None, activation=None, **transposed)
     error = accumulation(total, magnitudes, a.shape[-2 if transposed.get("transpose_a") else -1])
     if bias is not None:
+        bias = _unpadded(bias, total)
         total, error = total + bias, error + EPSILON * magnitude(bias)
     return Bounded(total, error).activated(_activations(activation, program_config)).error
 
@@ -87,7 +94,7 @@ def _quick_floor(
         x.expand(*suspects.shape, terms)[at].double() for x in (a.unsqueeze(-2), b.mT.unsqueeze(-3))
     )
     if bias is not None:
-        bias = bias.expand(suspects.shape)[at].double().view(-1, 1, 1)
+        bias = _unpadded(bias, suspects).expand(suspects.shape)[at].double().view(-1, 1, 1)
     exact = _floor(rows.unsqueeze(1), columns.unsqueeze(2), bias=bias, **fused)
     return torch.zeros(suspects.shape).index_put_(at, exact.flatten().float())
 

@@ -54,6 +54,8 @@ class Matmul(NamedTuple):
     bias: Tensor | None
     #: The result, as an expression of `PRODUCT` and the bias.
     epilogue: Expression
+    #: Whether the bias is one row that the caller padded to a tile's height.
+    padded_bias: bool = False
 
 
 def _operand_shape(tensor: Tensor, transposed: bool) -> tuple[int, ...]:
@@ -62,6 +64,12 @@ def _operand_shape(tensor: Tensor, transposed: bool) -> tuple[int, ...]:
     if len(shape) < needed:
         raise ArgumentError(f"{tensor} has shape {shape}; expected rank {needed} or more")
     return (*shape[:-2], shape[-1], shape[-2]) if transposed else shape
+
+
+def _is_padded_row(bias: Tensor, shape: tuple[int, ...]) -> bool:
+    *leading, rows, columns = (1, 1, *bias.shape)
+    clashes = rows in (16, 32) and shape[-2] not in (1, rows)
+    return clashes and columns == shape[-1] and set(leading) <= {1}
 
 
 def _product(a: Tensor, b: Tensor, bias: Tensor | None, options: Product) -> Plan[Matmul]:
@@ -76,14 +84,17 @@ def _product(a: Tensor, b: Tensor, bias: Tensor | None, options: Product) -> Pla
     shape = (*batch, *left[-2:-1], *right[1:][-1:])
     output = a.spec.replace(shape=shape)
     epilogue: Expression = PRODUCT
+    padded = False
     if bias is not None:
         check_dtype(bias, FLOAT_DTYPES)
-        output = output.replace(shape=check_broadcast(shape, bias))
+        padded = min(len(left), len(right)) > 1 and _is_padded_row(bias, shape)
+        kept = (*bias.shape[: -len(shape)], *shape)
+        output = output.replace(shape=kept if padded else check_broadcast(shape, bias))
         epilogue = Apply("add", (PRODUCT, bias))
     fused = getattr(options.get("program_config"), "fused_activation", None)
     if activation := fused or options.get("activation"):
         epilogue = activate(epilogue, output, [activation])
-    return Plan(output, Matmul(a, b, *transposed, batch, shape, bias, epilogue))
+    return Plan(output, Matmul(a, b, *transposed, batch, shape, bias, epilogue, padded))
 
 
 _SPELLINGS = {"optional_output_tensor": "output_tensor"}
@@ -116,7 +127,9 @@ def linear(
     Args:
         input_tensor_a: The activations, of shape ``[..., M, K]``.
         input_tensor_b: The weight, of shape ``[K, N]``: the transpose of a torch ``Linear``'s.
-        bias: A tensor that broadcasts with the product, usually ``[N]`` or ``[1, N]``.
+        bias: A tensor that broadcasts with the product, usually ``[N]`` or ``[1, N]``. If it
+            does not only because it has 16 or 32 rows, it counts as a row padded to a tile's
+            height, and its first row is used.
 
     Example:
         >>> x = ttnn_ops.from_torch(torch.tensor([[1.0, 2.0]]), device=device)

@@ -131,7 +131,7 @@ def multiply(program: CpuProgram, product: ops.Matmul, target: View) -> None:
         and bias is not None
         and bias.logical_volume() == columns == (1, *bias.shape)[-1]
     )
-    if bias is None or per_column:
+    if bias is None or per_column or product.padded_bias:
         _multiply(program, product, target, product.epilogue)
         return
     plain = program.scratch(product.shape, DataType.FLOAT32)
