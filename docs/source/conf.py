@@ -1,14 +1,13 @@
 """Sphinx settings. The op pages come from the registry: see ``_ext/reference.py``."""
 
 import sys
+from importlib import metadata
 from pathlib import Path
 
 sys.path[:0] = [str(Path(__file__).parent / "_ext"), str(Path(__file__).parents[2])]
 
-import ttnn_ops
-
 project = "ttnn_ops"
-release = ttnn_ops.__version__
+release = metadata.version("ttnn_ops")
 extensions = ["sphinx.ext.autodoc", "sphinx.ext.napoleon", "mathml", "reference"]
 exclude_patterns = ["_ext", "_generated"]
 default_role = "literal"

@@ -159,7 +159,8 @@ def test_modules_in_ttnns_forms(folder):
         """
         import random
         print("loading")
-        parameters = {"nightly": {"size": [random.random() for _ in range(3)]}, "weekly": {"size": [2, 3]}}
+        parameters = {"nightly": {"size": [random.random() for _ in range(3)]}}
+        parameters["weekly"] = {"size": [2, 3]}
         def invalidate_vector(test_vector): return test_vector["size"] == 3, "too large"
         def run(size, *, device): return [(size < 1, "message"), 100]
         """,
