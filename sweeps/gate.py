@@ -19,7 +19,6 @@ from sweeps.declare import library_grids
 from sweeps.outcome import BAD, PASSED
 from sweeps.request import Request
 from sweeps.runner import execute
-from sweeps.sources import find_grids
 from sweeps.store import Store
 from sweeps.trial import allowing_fallbacks
 from ttnn_ops.device.backends import backends_of
@@ -95,7 +94,7 @@ def grid_gaps(op: Op[..., Any]) -> Iterator[str]:
 def _sweep_gaps(ops: Sequence[Op[..., Any]], suite: str, workers: int) -> Iterator[tuple[str, str]]:
     """Sweep on the CPU, in supervised workers, without touching the user's results."""
     request = Request([op.name for op in ops], suite)
-    grids = find_grids(request.targets)
+    grids = request.grids()
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(Store(Path(folder, "gate"), True)) as store,

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 from sweeps.grid import Grid, Vector
 from sweeps.selection import MAX_COMBINATIONS, restrict, select
-from sweeps.sources import RECORDING, is_file
+from sweeps.sources import RECORDING, find_grids, is_file
+from ttnn_ops.namespaces import stand_in_for_ttnn
 
 DEFAULT_TIMEOUT = 60.0
 
@@ -27,6 +28,7 @@ class Request:
     candidates: Sequence[str] = ()
     timeout: float = DEFAULT_TIMEOUT
     perf: bool = False
+    as_ttnn: bool = False
     #: The folder that paths and candidates are relative to.
     folder: str = field(default_factory=os.getcwd)
 
@@ -36,6 +38,11 @@ class Request:
     @staticmethod
     def from_json(text: str) -> "Request":
         return Request(**json.loads(text))
+
+    def grids(self) -> list[Grid]:
+        if self.as_ttnn:
+            stand_in_for_ttnn()
+        return find_grids(self.targets)
 
     def select(self, grids: Sequence[Grid]) -> Iterator[Vector]:
         wanted = set(self.vectors)
@@ -50,7 +57,7 @@ class Request:
         title = vector_id.rpartition("-")[0]
         # A vector of a grid that is too large to search is found by drawing the same sample.
         sampled = sum(grid.size for grid in grids if grid.title == title) > MAX_COMBINATIONS
-        words = ["python", "-m", "sweeps", "run"]
+        words = ["python", "-m", "sweeps", "run", *["--as-ttnn"] * self.as_ttnn]
         for target in self.targets if sampled or any(map(is_file, self.targets)) else [title]:
             words += (
                 ["--from", target.removeprefix(RECORDING)]

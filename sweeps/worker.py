@@ -22,7 +22,6 @@ from sweeps import trial
 from sweeps.grid import Arguments, Grid
 from sweeps.outcome import FAILED, Outcome
 from sweeps.request import Request
-from sweeps.sources import find_grids
 from ttnn_ops.debug.candidate import use_candidates
 from ttnn_ops.registry.queries import find_op
 
@@ -87,7 +86,7 @@ def serve(connection: Connection, request: Request, phase: Any) -> None:
             # On another machine of a cluster the folder may be missing; the worker's own serves.
             with contextlib.suppress(OSError):
                 os.chdir(request.folder)
-            grids = find_grids(request.targets)
+            grids = request.grids()
             stack.enter_context(use_candidates(request.candidates))
             stack.enter_context(trial.allowing_fallbacks())
             device = ttnn_ops.open_device(backend=request.backend)

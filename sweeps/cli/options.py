@@ -28,6 +28,7 @@ def add_execution_options(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="the calls that `python -m ttnn_ops run --record` listed",
     )
+    parser.add_argument("--as-ttnn", action="store_true", help="make `import ttnn` give ttnn_ops")
     parser.add_argument("--backend", help="default cpu")
     parser.add_argument(
         "--timeout",
@@ -39,7 +40,7 @@ def add_execution_options(parser: argparse.ArgumentParser) -> None:
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
     """Return the fields of a request that the command line sets."""
-    names = ("suite", "where", "limit", "seed", "vectors", "backend", "timeout", "perf")
+    names = ("suite", "where", "limit", "seed", "vectors", "backend", "timeout", "perf", "as_ttnn")
     fields = {name: getattr(options, name, None) for name in names} | {
         "candidates": options.candidate
     }

@@ -19,7 +19,7 @@ from sweeps.grid import Grid
 from sweeps.outcome import BAD, STATUSES
 from sweeps.request import Request
 from sweeps.runner import execute
-from sweeps.sources import FAMILY, find_grids
+from sweeps.sources import FAMILY
 from sweeps.store import Result, Run, Store
 from ttnn_ops import ArgumentError
 from ttnn_ops.cli.commands import add_command, add_workers_option, positive
@@ -130,7 +130,7 @@ def run(options: argparse.Namespace) -> int:
             return 0
         request = chosen.request if isinstance(chosen, Run) else chosen
         with contextlib.chdir(request.folder if os.path.isdir(request.folder) else "."):
-            grids = find_grids(request.targets)
+            grids = request.grids()
         total = _count(request, grids)
         current = chosen if isinstance(chosen, Run) else store.begin(request)
         done = sum(store.totals(current)[status] for status in STATUSES)

@@ -15,7 +15,6 @@ from sweeps.outcome import BAD, Outcome
 from sweeps.pool import Pool
 from sweeps.request import Request
 from sweeps.shrink import shrink, volume
-from sweeps.sources import find_grids
 from sweeps.store import Store
 from sweeps.worker import CallTask
 from ttnn_ops import ArgumentError
@@ -54,7 +53,7 @@ class Shown:
 def shrink_vector(options: argparse.Namespace) -> int:
     """Reduce a failing vector to a minimal call, and save that as a reproducer."""
     request = _request(options)
-    vector = next(request.select(find_grids(request.targets)), None)
+    vector = next(request.select(request.grids()), None)
     if vector is None:
         raise ArgumentError(f"there is no vector {options.id} in {' '.join(request.targets)}")
     if vector.grid.script or vector.grid.refusal is not None:

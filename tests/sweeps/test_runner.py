@@ -145,7 +145,7 @@ def test_modules_in_ttnns_forms(folder):
     write(
         folder / "old.py",
         """
-        import torch, ttnn_ops as ttnn
+        import torch, ttnn
         parameters = {"width": [1, 2, 3, 4, 5], "dtype": [ttnn.bfloat16]}
         def skip(width, **_): return width == 1, "=SUM(A1)"
         def is_expected_to_fail(width, **_): return width in (2, 3), "a known fault"
@@ -165,7 +165,7 @@ def test_modules_in_ttnns_forms(folder):
         def run(size, *, device): return [(size < 1, "message"), 100]
         """,
     )
-    counts = sweeps(folder, "run", "old.py", "new.py", status=1)
+    counts = sweeps(folder, "run", "old.py", "new.py", "--as-ttnn", status=1)
     assert [counts[name] for name in ("passed", "failed", "skipped", "xfailed", "on_device")] == [
         4,
         3,
