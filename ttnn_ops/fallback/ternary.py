@@ -69,7 +69,11 @@ def _snake_floor(x: torch.Tensor, alpha: torch.Tensor, beta: torch.Tensor) -> to
     drift = EPSILON * phase + torch.finfo(torch.float32).tiny
     ripple = (drift * (phase.sin().abs() + drift)).clamp(max=1) + 4 * EPSILON * phase.sin() ** 2
     error = (ripple / beta.abs()).nan_to_num(nan=0.0, posinf=0.0)
-    return torch.where(phase.float().isinf() & phase.isfinite(), math.inf, error)
+    rounded = phase.float()
+    out_of_range = (rounded.isinf() & phase.isfinite()) | (
+        (rounded == 0) & (phase > 0) & (beta == 0)
+    )
+    return torch.where(out_of_range, math.inf, error)
 
 
 @ops.snake_beta.fallback(floor=_snake_floor)

@@ -7,7 +7,7 @@ a loop; a plain ``for`` unrolls.
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -214,6 +214,19 @@ class Code:
         with self.when(position < stop):
             yield position
             counter.value = position + step
+            self._lines += [f"br label %{test}", f"{self._fresh('dead')}:"]
+
+    def any_lane(self, condition: Value) -> Value:
+        lanes = condition.type.lanes
+        return condition if lanes == 1 else condition.reinterpret(Type("uint", lanes)).differs(0)
+
+    @contextmanager
+    def while_any(self, condition: Callable[[], Value]) -> Iterator[None]:
+        """Repeat the body for as long as a condition holds in some lane."""
+        test = self._fresh("loop")
+        self._lines += [f"br label %{test}", f"{test}:"]
+        with self.when(self.any_lane(condition())):
+            yield
             self._lines += [f"br label %{test}", f"{self._fresh('dead')}:"]
 
     def first_lanes(self, count: Value, lanes: int) -> Value:

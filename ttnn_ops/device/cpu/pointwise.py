@@ -12,10 +12,10 @@ from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.elementary import CpuMath
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, Launch, blocks_of
-from ttnn_ops.device.cpu.value import F32, I64, Type, Value
-from ttnn_ops.device.formula import evaluate, formulas_in
+from ttnn_ops.device.cpu.value import F32, I64, Value
+from ttnn_ops.device.formula import evaluate, formulas_in, keeps_denormals
 from ttnn_ops.device.view import View, coalesce
-from ttnn_ops.registry.expression import Apply, Expression, map_leaves
+from ttnn_ops.registry.expression import Expression, map_leaves
 
 # Stores that bypass the cache save reading each line before it is overwritten.
 _STREAMING_BYTES = 32 << 20
@@ -65,14 +65,15 @@ class Pattern(NamedTuple):
 def compute(k: KernelCode, expression: Expression, arrays: list[Value], output: DataType) -> Value:
     """Evaluate a pattern's expression on loaded values, as precisely as the output needs."""
     lanes = max(value.type.lanes for value in arrays)
-    kind: Type = F32 if any(value.type.kind == "float" for value in arrays) else I64
+    floats = any(value.type.kind == "float" for value in arrays)
 
-    def leaf(item: Leaf) -> Value:
+    def leaf(item: Leaf, as_float: bool) -> Value:
+        kind = F32 if as_float else I64
         value = arrays[item.number] if item.is_array else k.scalar(f"scalar{item.number}", kind)
         return value.to(kind).spread(lanes)
 
     last = CpuMath(k, precise=output is not DataType.BFLOAT16)
-    result: Value = evaluate(expression, leaf, CpuMath(k, precise=True), last)
+    result: Value = evaluate(expression, leaf, floats, CpuMath(k, precise=True), last)
     return result
 
 
@@ -101,7 +102,7 @@ def _map(
                     for i in range(1, len(lines))
                 ]
                 result = compute(k, expression, values, dtypes[0])
-                stored = lines[0].rounded(result, exact=not isinstance(expression, Apply))
+                stored = lines[0].rounded(result, exact=keeps_denormals(expression))
                 _store(k, lines[0].raw + at[0], stored, mask)
     with k.when(k.size("streams").differs(0)):
         k.statement("fence seq_cst")

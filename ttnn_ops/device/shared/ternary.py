@@ -1,0 +1,37 @@
+"""Formulas of ternary ops."""
+
+from ttnn_ops.device.formula import Math, Number, formula
+from ttnn_ops.device.shared.unary import sin
+from ttnn_ops.registry.ops import ternary as ops
+
+
+@formula(ops.where, exact=True)
+def where(m: Math, predicate: Number, chosen: Number, other: Number) -> Number:
+    return m.where(m.equal(predicate, 0), other, chosen)
+
+
+@formula(ops.mac, cost=2, wide=True)
+def mac(m: Math, a: Number, b: Number, c: Number) -> Number:
+    return a * b + c
+
+
+@formula(ops.addcmul, cost=2, wide=True)
+def addcmul(m: Math, a: Number, b: Number, c: Number, value: Number) -> Number:
+    return a + value * (b * c)
+
+
+@formula(ops.addcdiv, cost=5, wide=True)
+def addcdiv(m: Math, a: Number, b: Number, c: Number, value: Number) -> Number:
+    return a + value * b / c
+
+
+@formula(ops.lerp, cost=3, wide=True)
+def lerp(m: Math, start: Number, end: Number, weight: Number) -> Number:
+    span = end - start
+    return m.where(weight < 0.5, start + weight * span, end - (1 - weight) * span)
+
+
+@formula(ops.snake_beta, cost=16)
+def snake_beta(m: Math, x: Number, alpha: Number, beta: Number) -> Number:
+    ripple = m.wide(sin(m, alpha * x))
+    return m.narrow(m.wide(x) + ripple * ripple / m.wide(beta))
