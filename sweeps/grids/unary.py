@@ -92,7 +92,7 @@ def every_shape(shape: tuple[int, ...], dtype: DataType, in_place: bool) -> Argu
 
 for _op in (
     *(ops.exp, ops.exp2, ops.expm1, ops.log, ops.log2, ops.log10, ops.log1p),
-    *(ops.sqrt, ops.rsqrt, ops.cbrt, ops.reciprocal, ops.deg2rad, ops.rad2deg),
+    *(ops.sqrt, ops.rsqrt, ops.cbrt, ops.deg2rad, ops.rad2deg),
     *(ops.sin, ops.cos, ops.tan, ops.asin, ops.acos, ops.atan),
     *(ops.sinh, ops.cosh, ops.tanh, ops.asinh, ops.acosh, ops.atanh),
     *(ops.erf, ops.erfc, ops.erfinv, ops.i0, ops.i1, ops.lgamma, ops.digamma, ops.multigammaln),
@@ -100,9 +100,7 @@ for _op in (
 ):
     sweep_unary(_op)
 
-for _op in (
-    *(ops.relu, ops.relu6, ops.square, ops.abs, ops.neg, ops.sign, ops.floor, ops.ceil, ops.trunc),
-):
+for _op in (*(ops.relu, ops.relu6, ops.square, ops.neg, ops.sign, ops.floor, ops.ceil, ops.trunc),):
     sweep_unary(_op, integers=True)
 
 for _name in ("isnan", "isinf", "isposinf", "isneginf", "isfinite", "signbit"):
@@ -114,6 +112,8 @@ for _op, _test in (
 ):
     sweep_unary(_op, partial(_test, other=0), integers=True, booleans=True)
 
+sweep_unary(ops.abs, torch.abs, integers=True)
+sweep_unary(ops.reciprocal, torch.reciprocal)
 sweep_unary(ops.logical_not, torch.logical_not, integers=True, booleans=True)
 sweep_unary(ops.identity, integers=True, booleans=True)
 sweep_unary(ops.fill, integers=True, booleans=True, fill_value=[0.1, -3, 2**31 + 5])
@@ -149,6 +149,12 @@ sweep_unary(ops.threshold, functional.threshold, integers=True, threshold=[1, 0.
 sweep_unary(ops.heaviside, integers=True, value=[0.5, 2])
 sweep_unary(ops.clamp, torch.clamp, integers=True, min=[-1, 3], max=[0.7, 2])
 sweep_unary(ops.clip, torch.clip, integers=True, min=[-1, 3], max=[0.7, 2])
+
+
+@sweep(ops.abs, ops.reciprocal, dtype=axes.FLOATS, data=["wide", "tiny", "huge", "special"])
+def complex_values(dtype: DataType, data: str) -> Arguments:
+    return call((Input((5, 37), dtype, data), Input((5, 37), dtype, data)))
+
 
 _BOUNDS = [None, -0.5, math.nan, Input((5, 37), data="special"), Input((3, 5, 1), ops.float32)]
 

@@ -15,10 +15,15 @@ def _ldexp(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
     return a * torch.exp2(torch.where(b.isinf(), b, b.clamp(-300, 300)))
 
 
+def _logaddexp2(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    # torch's own leaves 5e-17 where -1 and -1 give exactly 0.
+    return torch.where(a == b, (a + b) / 2 + 1, torch.logaddexp2(a, b))
+
+
 attach(torch.pow, ops.pow)
 attach(_ldexp, ops.ldexp, ops.ldexp_)
 attach(torch.logaddexp, ops.logaddexp, ops.logaddexp_)
-attach(torch.logaddexp2, ops.logaddexp2, ops.logaddexp2_)
+attach(_logaddexp2, ops.logaddexp2, ops.logaddexp2_)
 attach(torch.xlogy, ops.xlogy)
 attach(torch.hypot, ops.hypot)
 attach(torch.atan2, ops.atan2)

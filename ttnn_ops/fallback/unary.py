@@ -22,7 +22,6 @@ ops.log1p.fallback(torch.log1p)
 ops.sqrt.fallback(torch.sqrt)
 ops.rsqrt.fallback(torch.rsqrt)
 ops.square.fallback(torch.square)
-ops.reciprocal.fallback(torch.reciprocal)
 ops.sin.fallback(torch.sin)
 ops.cos.fallback(torch.cos)
 ops.tan.fallback(torch.tan)
@@ -64,6 +63,17 @@ def gelu(
 @ops.silu.fallback
 def silu(input_tensor: torch.Tensor) -> torch.Tensor:
     return gated(input_tensor, torch.sigmoid(input_tensor))
+
+
+@ops.reciprocal.fallback
+def reciprocal(
+    input_tensor: torch.Tensor | tuple[torch.Tensor, ...],
+) -> torch.Tensor | tuple[torch.Tensor, ...]:
+    if not isinstance(input_tensor, tuple):
+        return input_tensor.reciprocal()
+    real, imaginary = input_tensor
+    norm = real.square() + imaginary.square()
+    return real / norm, -imaginary / norm
 
 
 @ops.cbrt.fallback

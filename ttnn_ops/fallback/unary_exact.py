@@ -9,7 +9,6 @@ from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.ops import unary_exact as ops
 from ttnn_ops.registry.reference import widen
 
-ops.abs.fallback(torch.abs)
 ops.neg.fallback(torch.neg)
 ops.sign.fallback(torch.sign)
 ops.floor.fallback(torch.floor)
@@ -18,6 +17,11 @@ ops.trunc.fallback(torch.trunc)
 ops.frac.fallback(torch.frac)
 ops.bitwise_not.fallback(torch.bitwise_not)
 ops.identity.fallback(torch.clone)
+
+
+@ops.abs.fallback
+def absolute(input_tensor: torch.Tensor | tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
+    return torch.hypot(*input_tensor) if isinstance(input_tensor, tuple) else input_tensor.abs()
 
 
 @ops.fill.fallback

@@ -4,7 +4,12 @@ import math
 
 from ttnn_ops.device import functions
 from ttnn_ops.device.formula import Math, Number, attach_pointwise, formula
+from ttnn_ops.device.program import Program
+from ttnn_ops.registry.expression import Apply, Expression
 from ttnn_ops.registry.ops import unary as ops
+from ttnn_ops.registry.pairs import Pair
+from ttnn_ops.registry.plan import MultiPlan, Plan
+from ttnn_ops.registry.prepare import EVERY_BACKEND
 
 # (erf(x) - x) / x in x**2, for |x| <= 1.
 _ERF = [
@@ -114,9 +119,24 @@ def square(m: Math, x: Number) -> Number:
     return x * x
 
 
-@formula(ops.reciprocal, cost=2)
+@formula(cost=2)
 def reciprocal(m: Math, x: Number) -> Number:
     return 1 / x
+
+
+@formula(cost=5, wide=True)
+def over_norm(m: Math, part: Number, other: Number) -> Number:
+    return part / (part * part + other * other)
+
+
+@ops.reciprocal.kernel(EVERY_BACKEND)
+def real_or_complex_reciprocal(plan: Plan[Expression] | MultiPlan[Pair], program: Program) -> None:
+    if isinstance(plan, Plan):
+        program.pointwise(program.write(), plan.attributes)
+        return
+    real, imaginary = plan.attributes
+    program.pointwise(program.write(0), Apply("over_norm", (real, imaginary)))
+    program.pointwise(program.write(1), Apply("negate", (Apply("over_norm", (imaginary, real)),)))
 
 
 @formula(ops.sin, cost=10)

@@ -4,8 +4,8 @@ An element outside a function's domain gives NaN. ``fast_and_approximate_mode`` 
 every result is accurate.
 """
 
-from collections.abc import Sequence
-from typing import Unpack
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, Unpack
 
 from ttnn_ops.core.activation import Activation, GeluVariant
 from ttnn_ops.core.dtypes import NUMBER_DTYPES
@@ -22,8 +22,11 @@ from ttnn_ops.registry.expression import (
     unary,
 )
 from ttnn_ops.registry.operation import op
+from ttnn_ops.registry.pairs import ComplexTensor, Pair, PairOp, check_floats
 from ttnn_ops.registry.placement import Compute
-from ttnn_ops.registry.plan import Plan, Scalar
+from ttnn_ops.registry.plan import MultiPlan, Plan, Scalar
+
+P = ParamSpec("P")
 
 
 @op(accuracy=Accuracy.POINTWISE)
@@ -237,15 +240,23 @@ def square(input_tensor: Tensor, **placement: Unpack[Compute]) -> Plan[Expressio
     return unary("square", input_tensor, dtypes=NUMBER_DTYPES)
 
 
-@op(accuracy=Accuracy.POINTWISE)
-def reciprocal(input_tensor: Tensor, **placement: Unpack[Compute]) -> Plan[Expression]:
-    """Take the reciprocal of each element: :math:`1 / x`.
+def _keeps_complex(rule: Callable[P, Plan[Expression] | MultiPlan[Pair]]) -> PairOp[P, Any]:
+    return PairOp(rule, Accuracy.POINTWISE)
+
+
+@_keeps_complex
+def reciprocal(
+    input_tensor: Tensor | Pair, **placement: Unpack[Compute]
+) -> Plan[Expression] | MultiPlan[Pair]:
+    """Take the reciprocal of each element, which may be complex: :math:`1 / x`.
 
     Example:
         >>> x = ttnn_ops.from_torch(torch.tensor([-1.0, 2.0]), device=device)
         >>> ttnn_ops.to_torch(ttnn_ops.reciprocal(x))
         tensor([-1.0000,  0.5000])
     """
+    if isinstance(input_tensor, tuple):
+        return MultiPlan([check_floats(input_tensor)] * 2, input_tensor, ComplexTensor._make)
     return unary("reciprocal", input_tensor)
 
 

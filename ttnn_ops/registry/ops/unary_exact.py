@@ -4,7 +4,8 @@ A test gives 1 where it holds and 0 elsewhere, in the tensor's own dtype. Intege
 """
 
 import dataclasses
-from typing import Unpack
+from collections.abc import Callable
+from typing import ParamSpec, Unpack
 
 from ttnn_ops.core.dtypes import INTEGER_DTYPES, NUMBER_DTYPES
 from ttnn_ops.core.errors import ArgumentError
@@ -12,13 +13,17 @@ from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry.accuracy import Accuracy
 from ttnn_ops.registry.expression import (
     ANY_DTYPES,
+    Apply,
     Expression,
     pointwise,
     unary,
 )
 from ttnn_ops.registry.operation import op
+from ttnn_ops.registry.pairs import Pair, PairOp, check_floats
 from ttnn_ops.registry.placement import Compute
 from ttnn_ops.registry.plan import Plan, Scalar
+
+P = ParamSpec("P")
 
 _pointwise = op(accuracy=Accuracy.POINTWISE, family="unary")
 _exact = op(accuracy=Accuracy.EXACT, family="unary")
@@ -26,6 +31,10 @@ _exact = op(accuracy=Accuracy.EXACT, family="unary")
 # float32 holds the powers of ten up to this one exactly.
 _EXACT_DIGITS = 10
 _MOST_DECIMALS = 60
+
+
+def _real_or_complex(rule: Callable[P, Plan[Expression]]) -> PairOp[P, Tensor]:
+    return PairOp(rule, Accuracy.POINTWISE, family="unary")
 
 
 def _clamp(
@@ -43,15 +52,17 @@ def _factors_of_ten(digits: int) -> list[int]:
     return [10**rest, *[10**_EXACT_DIGITS] * whole]
 
 
-@_pointwise
-def abs(input_tensor: Tensor, **placement: Unpack[Compute]) -> Plan[Expression]:
-    """Take the size of each element: :math:`|x|`.
+@_real_or_complex
+def abs(input_tensor: Tensor | Pair, **placement: Unpack[Compute]) -> Plan[Expression]:
+    """Take the size of each element, which may be complex: :math:`|x|`.
 
     Example:
         >>> x = ttnn_ops.from_torch(torch.tensor([-1.0, 2.0]), device=device)
         >>> ttnn_ops.to_torch(ttnn_ops.abs(x))
         tensor([1., 2.])
     """
+    if isinstance(input_tensor, tuple):
+        return Plan(check_floats(input_tensor), Apply("hypot", input_tensor))
     return unary("absolute", input_tensor, dtypes=NUMBER_DTYPES)
 
 
