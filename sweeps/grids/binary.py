@@ -216,6 +216,7 @@ def _torch_form(op: Op[..., Any]) -> Callable[..., Any]:
     return function
 
 
+_op: Op[..., Any]
 for _op in (ops.divide, ops.remainder, ops.fmod, ops.maximum, ops.minimum, ops.pow):
     sweep_binary(_op, _torch_form(_op))
 for _op in (

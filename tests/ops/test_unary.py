@@ -7,6 +7,7 @@ import torch
 
 import ttnn_ops as ops
 from ttnn_ops import UnaryOpType, UnaryWithParam
+from ttnn_ops.registry.pairs import ComplexTensor
 
 
 def values(tensor):
@@ -56,7 +57,7 @@ def test_variance_is_of_the_population_and_stable_at_a_large_mean(put):
 
 
 def test_complex_size_and_reciprocal(put):
-    z = ops.complex_tensor(put([3.0, 0.0]), put([4.0, 2.0]))
+    z = ComplexTensor(put([3.0, 0.0]), put([4.0, 2.0]))
     assert values(ops.abs(z)) == [5, 2]
     inverse = ops.reciprocal(z)
     assert values(inverse.real) == pytest.approx([0.12, 0])

@@ -157,10 +157,9 @@ class UnaryWithParam:
     params: tuple[float, ...]
 
     def __init__(self, op_type: UnaryOpType | tuple[UnaryOpType, float], *params: float) -> None:
-        if isinstance(op_type, tuple):
-            op_type, params = op_type[0], (*op_type[1:], *params)
-        object.__setattr__(self, "op_type", op_type)
-        object.__setattr__(self, "params", params)
+        kind, *first = op_type if isinstance(op_type, tuple) else (op_type,)
+        object.__setattr__(self, "op_type", kind)
+        object.__setattr__(self, "params", (*first, *params))
 
 
 #: An op's name (``"relu"``, ``"gelu_approx"``), its type, or its type with parameters.

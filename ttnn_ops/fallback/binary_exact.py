@@ -40,7 +40,9 @@ def isclose(
     a, b = input_tensor_a.double(), input_tensor_b.double()
     relative, absolute = torch.tensor([rtol, atol], dtype=torch.float32).tolist()
     distance = (a - b).abs()
-    close = (a == b) | (distance.isfinite() & (distance <= absolute + relative * b.abs()))
+    close: torch.Tensor = (a == b) | (
+        distance.isfinite() & (distance <= absolute + relative * b.abs())
+    )
     return close | (a.isnan() & b.isnan() & equal_nan)
 
 

@@ -51,7 +51,7 @@ def clamp(
 def _attach_test(test: Callable[[torch.Tensor], torch.Tensor], *to: Op[..., Any]) -> None:
     for operation in to:
         # torch compares few unsigned dtypes.
-        operation.fallback(lambda input_tensor: test(widen(input_tensor)))
+        operation.fallback(lambda input_tensor: test(widen(input_tensor)).to(input_tensor.dtype))
 
 
 _attach_test(torch.logical_not, ops.eqz, ops.logical_not, ops.logical_not_)
