@@ -116,8 +116,8 @@ sweep_unary(ops.abs, torch.abs, integers=True)
 sweep_unary(ops.reciprocal, torch.reciprocal)
 sweep_unary(ops.logical_not, torch.logical_not, integers=True, booleans=True)
 sweep_unary(ops.identity, integers=True, booleans=True)
-sweep_unary(ops.fill, integers=True, booleans=True, fill_value=[0.1, -3, 2**31 + 5])
-sweep_unary(ops.round, torch.round, decimals=[2, 0, -1, 25])
+sweep_unary(ops.fill, integers=True, booleans=True, fill_value=[-3, 0.1, 2**31 + 5])
+sweep_unary(ops.round, torch.round, integers=True, decimals=[0, 2, 25])
 sweep_unary(ops.logit, torch.logit, eps=[None, 1e-6, 0.7])
 sweep_unary(ops.rpow, lambda x, exponent: exponent**x, exponent=[2.5, -2, 0])
 sweep_unary(
@@ -146,9 +146,9 @@ sweep_unary(ops.hardtanh, integers=True, min_val=[-1.0, 0.3], max_val=[1.0, 50])
 sweep_unary(ops.hardshrink, functional.hardshrink, lambd=[0.5, 0.7])
 sweep_unary(ops.softshrink, functional.softshrink, lambd=[0.5, 0.7])
 sweep_unary(ops.threshold, functional.threshold, integers=True, threshold=[1, 0.7], value=[-9, 0.1])
-sweep_unary(ops.heaviside, integers=True, value=[0.5, 2])
-sweep_unary(ops.clamp, torch.clamp, integers=True, min=[-1, 3], max=[0.7, 2])
-sweep_unary(ops.clip, torch.clip, integers=True, min=[-1, 3], max=[0.7, 2])
+sweep_unary(ops.heaviside, integers=True, value=[2, 0.5])
+sweep_unary(ops.clamp, torch.clamp, integers=True, min=[-1, 3], max=[2, 0.7])
+sweep_unary(ops.clip, torch.clip, integers=True, min=[-1, 3], max=[2, 0.7])
 
 
 @sweep(ops.abs, ops.reciprocal, dtype=axes.FLOATS, data=["wide", "tiny", "huge", "special"])
@@ -164,11 +164,14 @@ def bounds(low: object, high: object) -> Arguments | None:
     return None if low is high is None else call(Input((5, 37), data="special"), low, high)
 
 
-@sweep(
-    ops.round, ops.bitwise_not, dtype=axes.INTEGERS, data=["normal", "bits"], shape=FEW_SHAPES[:3]
-)
+@sweep(ops.bitwise_not, dtype=axes.INTEGERS, data=["normal", "bits"], shape=FEW_SHAPES[:3])
 def whole_numbers(dtype: DataType, data: str, shape: tuple[int, ...]) -> Arguments:
     return call(Input(shape, dtype, data))
+
+
+@sweep(ops.round, decimals=[-1, -25], dtype=axes.PLAIN_FLOATS, data=["large_mean", "bits"])
+def multiples_of_ten(decimals: int, dtype: DataType, data: str) -> Arguments:
+    return call(Input((65, 67), dtype, data), decimals=decimals)
 
 
 @timed(ops.bitwise_not)

@@ -59,9 +59,10 @@ def pair_shapes(shape: Shape) -> Arguments:
 _PLAIN = [*axes.PLAIN_FLOATS, *axes.INTEGERS]
 
 
-@sweep(ops.bitcast, source=_PLAIN, target=_PLAIN, shape=[(), (0, 5), (33, 37)])
-def same_size(source: DataType, target: DataType, shape: Shape) -> Arguments | None:
-    return call(Input(shape, source, "bits"), target) if source.bits == target.bits else None
+@sweep(ops.bitcast, source=_PLAIN, target=_PLAIN, shape=[(), (0, 8), (33, 40)])
+def bit_patterns(source: DataType, target: DataType, shape: Shape) -> Arguments | None:
+    fits = bool(shape) or source.bits == target.bits
+    return call(Input(shape, source, "bits"), target) if fits else None
 
 
 @timed(ops.bitcast, lambda x, dtype: x.view(dtype.torch_dtype))
@@ -107,4 +108,4 @@ refuses(
     ops.normalize_global,
     integers=(call(Input((2, 2), ops.int32)), "has dtype int32"),
 )
-refuses(ops.bitcast, size=(call(Input((2,)), ops.int32), "expected a plain number of 16 bits"))
+refuses(ops.bitcast, size=(call(Input((3,)), ops.int32), "whole elements of int32"))

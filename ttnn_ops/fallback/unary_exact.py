@@ -31,7 +31,9 @@ def fill(input_tensor: torch.Tensor, fill_value: float) -> torch.Tensor:
 
 @ops.round.fallback
 def round(input_tensor: torch.Tensor, decimals: int | None = 0) -> torch.Tensor:
-    return torch.round(input_tensor, decimals=decimals) if decimals else torch.round(input_tensor)
+    if not input_tensor.is_floating_point():
+        return input_tensor
+    return torch.round(input_tensor, decimals=decimals or 0)
 
 
 @ops.clip.fallback

@@ -175,7 +175,7 @@ def round(
         >>> ttnn_ops.to_torch(ttnn_ops.round(x))
         tensor([-2.,  0.,  3.])
     """
-    if not decimals:
+    if not decimals or (decimals > 0 and not input_tensor.dtype.is_float):
         return unary("nearest", input_tensor, dtypes=NUMBER_DTYPES)
     if not -_MOST_DECIMALS <= decimals <= _MOST_DECIMALS:
         raise ArgumentError(

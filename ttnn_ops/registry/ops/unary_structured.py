@@ -20,6 +20,7 @@ from ttnn_ops.registry.plan import Plan
 _exact = op(accuracy=Accuracy.EXACT, family="unary")
 _composed = op(accuracy=Accuracy.COMPOSED, family="unary")
 _accumulated = op(accuracy=Accuracy.ACCUMULATED, family="unary")
+_PLAIN_NUMBERS = [dtype for dtype in NUMBER_DTYPES if not dtype.is_block]
 
 
 class Triangle(NamedTuple):
@@ -183,18 +184,27 @@ def alt_complex_rotate90(input_tensor: Tensor, **placement: Unpack[Compute]) -> 
 
 @_exact
 def bitcast(input_tensor: Tensor, dtype: DataType, **placement: Unpack[Compute]) -> Plan[Tensor]:
-    """Read the bits of each element as another ``dtype`` of the same size.
+    """Read the bits of each element as another ``dtype``.
+
+    If the two dtypes differ in size, the last dimension grows or shrinks to hold the same bytes.
 
     Example:
         >>> x = ttnn_ops.from_torch(torch.tensor([1.0, -2.0]), device=device)
         >>> ttnn_ops.to_torch(ttnn_ops.bitcast(x, ttnn_ops.int32))
         tensor([ 1065353216, -1073741824], dtype=torch.int32)
     """
-    check_dtype(input_tensor, [each for each in NUMBER_DTYPES if not each.is_block])
-    bits = input_tensor.dtype.bits
-    if dtype.is_block or dtype is DataType.BOOL or dtype.bits != bits:
-        raise ArgumentError(f"dtype is {dtype.label}; expected a plain number of {bits} bits")
-    return Plan(input_tensor.spec.replace(dtype=dtype), input_tensor)
+    check_dtype(input_tensor, _PLAIN_NUMBERS)
+    if dtype not in _PLAIN_NUMBERS:
+        raise ArgumentError(f"dtype is {dtype.label}; expected bfloat16, float32 or an integer")
+    shape, bits = list(input_tensor.shape), input_tensor.dtype.bits
+    if bits != dtype.bits:
+        if not shape or shape[-1] * bits % dtype.bits:
+            raise ArgumentError(
+                f"input_tensor has shape {tuple(shape)}; "
+                f"expected rows that hold whole elements of {dtype.label}"
+            )
+        shape[-1] = shape[-1] * bits // dtype.bits
+    return Plan(input_tensor.spec.replace(shape=shape, dtype=dtype), input_tensor)
 
 
 @_accumulated
