@@ -1,5 +1,6 @@
 """References for group norm and batch norm."""
 
+import math
 from typing import Any
 
 import torch
@@ -12,7 +13,8 @@ from ttnn_ops.registry.ops import normalization_channels as ops
 
 
 def _grouped(images: torch.Tensor, groups: int) -> torch.Tensor:
-    return images.unsqueeze(1).flatten(1, -2).unflatten(-1, (groups, images.shape[-1] // groups))
+    batch, *pixels, channels = images.shape
+    return images.reshape(batch, math.prod(pixels), groups, channels // groups)
 
 
 def _unpadded(

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
@@ -216,13 +217,13 @@ def fold_view(
 
     `scalar` and `correction` are a variance's; `numbers` are any others that the fold reads.
     """
-    numbers |= {"scalar": scalar, "correction": correction}
     lines = lines_of(program, source, dims)
     if lines.shape[2] == 1:
         variant = _fold_rows(fold, lines.dtype, target.dtype)
     else:
         variant = fold_columns(fold, lines.dtype, target.dtype, False)
-    program.launch(variant, source=lines, target=target, **numbers, **walk(lines))
+    arguments: dict[str, Any] = {"scalar": scalar, "correction": correction, **numbers}
+    program.launch(variant, source=lines, target=target, **arguments, **walk(lines))
 
 
 def _build(plan: Plan[ops.Reduce], program: CpuProgram, fold: Fold, if_empty: float) -> None:
