@@ -38,8 +38,15 @@ def sharded(inplace: bool | None, layout: ops.Layout) -> Arguments:
     return call(Input(shape, layout=layout, memory_config=config), num_groups=4, inplace=inplace)
 
 
+_WIDE = ops.CoreGrid(x=4, y=2)
+_BLOCKS = Input(
+    (1, 1, 64, 96),
+    layout=ops.ROW_MAJOR_LAYOUT,
+    memory_config=ops.create_sharded_memory_config((64, 96), _WIDE, ops.ShardStrategy.BLOCK),
+)
 refuses(
     ops.group_norm,
+    shards=(call(_BLOCKS, num_groups=4, bias=Input((4, 32)), core_grid=_WIDE), "for the 4 that"),
     groups=(call(Input((2, 6)), num_groups=4), "num_groups is 4"),
     rank=(call(Input((6,)), num_groups=2), "rank 1"),
     weight=(call(Input((2, 6)), num_groups=2, weight=Input((5,))), "weight has 5 values"),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, ParamSpec, Unpack
 from ttnn_ops.core.cores import CoreGrid
 from ttnn_ops.core.dtypes import FLOAT_DTYPES
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.core.group_norm import chunks_of_channels
+from ttnn_ops.core.group_norm import chunks_of_channels, padded_size
 from ttnn_ops.core.memory import Layout
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry.accuracy import Accuracy
@@ -106,7 +106,14 @@ def group_norm(
         if tensor is None:
             return None
         check_dtype(tensor, FLOAT_DTYPES)
-        chunks = chunks_of_channels(str(tensor), tensor.logical_volume(), channels, core_grid)
+        size, shard = tensor.logical_volume(), spec.memory_config.shard_spec
+        chunks = chunks_of_channels(str(tensor), size, channels, core_grid)
+        across = max(1, channels // shard.shape[1]) if shard else chunks
+        if size != channels and across != chunks and padded_size(channels, across) == size:
+            raise ArgumentError(
+                f"{tensor} could be padded for {chunks} cores, or for the {across} that share "
+                f"the channels of {input_tensor}; give the {channels} values without padding"
+            )
         return Padded(tensor, chunks)
 
     replaces = (
