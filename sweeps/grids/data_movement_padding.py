@@ -127,7 +127,8 @@ def all_but_the_edge(shape: Shape, dtype: DataType) -> Arguments:
 
 
 def _eager_corner(*arguments: Any) -> torch.Tensor:
-    height, width, like, high, low = (*arguments[4:], 1, 0)[:5]
+    height, width, like = arguments[4:7]
+    high, low = arguments[7:] or (1, 0)
     result: torch.Tensor = like.new_full(arguments[:4], low)
     result[..., :height, :width] = high
     return result

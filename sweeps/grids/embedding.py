@@ -40,12 +40,20 @@ def dtypes(indices: DataType, table: DataType, dtype: DataType | None) -> Argume
 
 
 _TABLE = Input((5, 4))
+
+
+@sweep(ops.embedding, index=[-0.0, 0.5, 4.75], dtype=axes.PLAIN_FLOATS)
+def fractions(index: float, dtype: DataType) -> Arguments:
+    return call(Input((35,), dtype, f"equal:{index}"), _TABLE)
+
+
 refuses(
     ops.embedding,
     above=(call(Input((3,), ops.uint32, "equal:5"), _TABLE), "index 5, which is out of range"),
     negative=(call(Input((3,), ops.int32, "equal:-1"), _TABLE), "index -1, which is out of range"),
     far=(call(Input((3,), ops.int64, "equal:4294967296"), _TABLE), "out of range"),
-    fraction=(call(Input((3,), ops.float32, "equal:0.5"), _TABLE), "index 0.5"),
+    below_zero=(call(Input((3,), ops.float32, "equal:-0.5"), _TABLE), "index -0.5"),
+    infinite=(call(Input((3,), ops.float32, "equal:inf"), _TABLE), "index inf"),
     nan=(call(Input((3,), ops.float32, "equal:nan"), _TABLE), "index nan"),
     no_rows=(call(Input((3,), ops.uint32, "equal:0"), Input((0, 4))), "weight has 0 rows"),
     table=(call(Input((3,), ops.uint32), Input((2, 5, 4))), "weight has shape (2, 5, 4)"),

@@ -10,7 +10,7 @@ from ttnn_ops.registry.ops import data_movement as ops
 
 
 @ops.concat.fallback
-def concat(tensors: Sequence[torch.Tensor], dim: int = 0, *, groups: int = 1) -> torch.Tensor:
+def concat(tensors: Sequence[torch.Tensor], dim: int = 0, groups: int = 1) -> torch.Tensor:
     if not any(tensor.shape[dim] for tensor in tensors):
         groups = 1
     parts = [tensor.tensor_split(groups, dim) for tensor in tensors]

@@ -42,5 +42,5 @@ def expand(input_tensor: torch.Tensor, output_shape: Sequence[int]) -> torch.Ten
 def roll(
     input_tensor: torch.Tensor, shifts: int | Sequence[int], dim: int | Sequence[int] | None = None
 ) -> torch.Tensor:
-    rolled = torch.atleast_1d(input_tensor).roll(shifts, () if dim is None else dim)
+    rolled: torch.Tensor = torch.atleast_1d(input_tensor).roll(shifts, () if dim is None else dim)
     return rolled.reshape(input_tensor.shape)

@@ -9,7 +9,7 @@ from ttnn_ops.registry.ops import embedding as ops
 @ops.embedding.fallback
 def embedding(input_tensor: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
     table, positions = weight.reshape(weight.shape[-2:]), input_tensor.double()
-    valid = (positions >= 0) & (positions < len(table)) & (positions == positions.floor())
+    valid = (positions >= 0) & (positions < len(table))
     if not valid.all():
         raise OutOfRangeError(
             f"input_tensor holds index {positions[~valid][0].item():g}, which is out of range; "

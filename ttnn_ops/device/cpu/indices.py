@@ -1,5 +1,6 @@
 """The bounds check that runs before any kernel uses data as indices."""
 
+import operator
 from typing import Any
 
 from ttnn_ops.core.dtypes import DataType
@@ -16,19 +17,18 @@ def _check(k: KernelCode, dtype: DataType) -> None:
     indices, count = k.array("indices", dtype), k.size("count")
 
     def is_invalid(given: Value) -> Value:
-        index = given.to(I64)
-        return (index < 0) | (index >= k.size("limit")) | index.to(given.type).differs(given)
+        return ~(given >= 0) | (given.to(I64) >= k.size("limit"))
 
     for at, mask in k.vectors(0, count, k.target.lanes):
         invalid = is_invalid(indices.load(at, k.target.lanes, mask))
-        with k.when(invalid.fold(Value.__or__)):
+        with k.when(invalid.fold(operator.or_)):
             for position in k.loop(at, k.at_most(at + k.target.lanes, count)):
                 with k.when(is_invalid(indices.load(position))):
                     k.fail(position + 1)
 
 
 def checked_indices(program: CpuProgram, tensor: Tensor, limit: int, bound: str) -> View:
-    """Return a tensor of indices, and stop the program unless all are whole and below `limit`.
+    """Return a tensor of indices, and stop the program unless all are from 0 to below `limit`.
 
     `bound` says in the error where the limit comes from. A program can check one tensor.
     """

@@ -212,6 +212,21 @@ def transpose(
     return _permuted(input_tensor, [swap.get(dim, dim) for dim in range(len(input_tensor.shape))])
 
 
+def check_ranges(tensor: Tensor, **bounds: Sequence[int]) -> tuple[range, ...]:
+    """Return the indices that starts, ends and steps, named in that order, select in a tensor."""
+    shape = tuple(tensor.shape)
+    for name, values in bounds.items():
+        if len(values) != len(shape):
+            raise ArgumentError(
+                f"{name} is {list(values)}; expected one for each dimension of {shape}"
+            )
+    name, steps = list(bounds.items())[-1]
+    if min(steps, default=1) < 1:
+        raise ArgumentError(f"{name} is {list(steps)}; expected positive steps")
+    parts = map(builtins.slice, *bounds.values())
+    return tuple(range(size)[part] for size, part in zip(shape, parts, strict=True))
+
+
 def _read_bounds(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
     """Read bounds that are tensors: they decide the result's shape, so the rule needs them."""
     if Tensor not in map(type, (*args[1:3], *map(kwargs.get, _BOUNDS))):
@@ -251,18 +266,10 @@ def slice(
         >>> ttnn_ops.to_torch(ttnn_ops.slice(x, [1], [6], [2]))
         tensor([1., 3., 5.])
     """
-    shape = tuple(input_tensor.shape)
-    steps = [1] * len(shape) if slice_step is None else slice_step
-    given = {"slice_start": slice_start, "slice_end": slice_end, "slice_step": steps}
-    for name, values in given.items():
-        if len(values) != len(shape):
-            raise ArgumentError(
-                f"{name} is {list(values)}; expected one for each dimension of {shape}"
-            )
-    if min(steps, default=1) < 1:
-        raise ArgumentError(f"slice_step is {list(steps)}; expected positive steps")
-    parts = map(builtins.slice, slice_start, slice_end, steps)
-    ranges = tuple(range(size)[part] for size, part in zip(shape, parts, strict=True))
+    steps = [1] * len(input_tensor.shape) if slice_step is None else slice_step
+    ranges = check_ranges(
+        input_tensor, slice_start=slice_start, slice_end=slice_end, slice_step=steps
+    )
     return Plan(
         input_tensor.spec.replace(shape=list(map(len, ranges))), Slice(input_tensor, ranges)
     )

@@ -29,7 +29,7 @@ Reduce = Literal["add", "multiply"]
 class Indexed(NamedTuple):
     tensor: Tensor
     dim: int
-    index: Tensor
+    indices: Tensor
     #: The shape to give the index tensor, and the shape that it is then broadcast to.
     index_shape: Sequence[int]
     shape: Sequence[int]

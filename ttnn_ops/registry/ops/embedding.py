@@ -39,8 +39,8 @@ def embedding(input_tensor: Tensor, weight: Tensor, **placement: Unpack[Lookup])
     The result has the table's dtype and layout unless ``dtype`` or ``layout`` names another.
 
     Args:
-        input_tensor: Whole numbers from 0 to one less than the number of rows; any other is an
-            error. As in TTNN, indices of shape ``[B, 1, 1, S]`` count as ``[B, S]``.
+        input_tensor: Numbers from 0 to below the number of rows; any other is an error. As in
+            TTNN, floats are truncated, and the shape ``[B, 1, 1, S]`` counts as ``[B, S]``.
         weight: The table, of shape ``[rows, width]`` after any leading sizes of 1.
 
     Example:

@@ -85,7 +85,7 @@ def _walk(
     tensor, dim, shape = indexed.tensor, indexed.dim, indexed.shape
     limit = picked.shape[dim]
     bound = f"{tensor} has size {limit} along dim {dim}"
-    indices = checked_indices(program, indexed.index, limit, bound)
+    indices = checked_indices(program, indexed.indices, limit, bound)
     if not math.prod(shape):
         return
     views = [indices.reshape(indexed.index_shape).expand(shape), plain, picked]
