@@ -86,6 +86,7 @@ from ttnn_ops.core.memory import (
     NdShardSpec,
     ShardDistributionStrategy,
     ShardOrientation,
+    ShardShapeAlignment,
     ShardSpec,
     StorageType,
     TensorMemoryLayout,

@@ -119,3 +119,5 @@ def test_tensor_specs_in_ttnn_forms():
     spec = ttnn.TensorSpec(*start, buffer_type=ttnn.BufferType.L1).sharded_across_dims([1], GRID)
     assert ttnn.from_torch(torch.ones(32, 64), spec=spec).spec is spec
     assert spec.memory_config.nd_shard_spec.shard_shape == (32, 32)
+    assert spec.height_sharded(GRID).memory_config.shard_spec.shape == [32, 64]
+    assert spec.sharded_across_dims_except([0], GRID) is spec

@@ -50,6 +50,12 @@ class ShardDistributionStrategy(Option):
     CONTIGUOUS_1D = enum.auto()
 
 
+class ShardShapeAlignment(Option):
+    NONE = enum.auto()
+    REQUIRED = enum.auto()
+    RECOMMENDED = enum.auto()
+
+
 def _set_fields(instance: object, **fields: object) -> None:
     for name, value in fields.items():
         object.__setattr__(instance, name, value)

@@ -5,6 +5,7 @@ import operator
 import threading
 import weakref
 from collections.abc import Iterable, Sequence
+from functools import partialmethod
 from typing import Any, Self
 
 from ttnn_ops.core.cores import CoreRangeSet
@@ -23,6 +24,7 @@ from ttnn_ops.core.memory import (
     TensorMemoryLayout,
     Tile,
 )
+from ttnn_ops.core.sharding import ShardStrategy, create_sharded_memory_config_
 
 # Far above any machine's memory, and low enough that no index or stride overflows 64 bits.
 MAX_ELEMENTS = 1 << 48
@@ -132,6 +134,32 @@ class TensorSpec:
             in_tile = self.layout is Layout.TILE and dim % len(sizes) >= len(sizes) - 2
             sizes[dim] = TILE_SIZE if in_tile else 1
         return self.sharded(sizes, grid, orientation=orientation)
+
+    def sharded_across_dims_except(
+        self,
+        dims: Sequence[int],
+        grid: CoreRangeSet,
+        orientation: ShardOrientation = ShardOrientation.ROW_MAJOR,
+    ) -> "TensorSpec":
+        rank = len(self.padded_shape)
+        others = set(range(rank)) - {dim % rank for dim in dims}
+        return self.sharded_across_dims(list(others), grid, orientation)
+
+    def _sharded_by(
+        self,
+        strategy: ShardStrategy,
+        grid: CoreRangeSet,
+        orientation: ShardOrientation = ShardOrientation.ROW_MAJOR,
+    ) -> "TensorSpec":
+        tiled = self.layout is Layout.TILE
+        shape = self.padded_shape.to_rank(max(2, len(self.shape)))
+        made = create_sharded_memory_config_(shape, grid, strategy, orientation, False, tiled)
+        config = MemoryConfig(made.memory_layout, self.memory_config.buffer_type, made.shard_spec)
+        return self.replace(memory_config=config)
+
+    height_sharded = partialmethod(_sharded_by, ShardStrategy.HEIGHT)
+    width_sharded = partialmethod(_sharded_by, ShardStrategy.WIDTH)
+    block_sharded = partialmethod(_sharded_by, ShardStrategy.BLOCK)
 
     @property
     def tile(self) -> Tile:

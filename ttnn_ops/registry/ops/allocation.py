@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy
 import torch
 
 from ttnn_ops.core.buffer import check_fits_memory
@@ -88,7 +89,8 @@ def _zeros(spec: TensorSpec) -> Tensor:
     if any(size < 0 for size in spec.shape):
         raise ArgumentError(f"shape is {tuple(spec.shape)}; expected no negative size")
     check_fits_memory(spec.nbytes)
-    return wrap(spec, [store_bytes(torch.zeros(spec.nbytes, dtype=torch.uint8), spec)])
+    # numpy's zeros are pages that the system has not backed yet, so they double no memory.
+    return wrap(spec, [store_bytes(torch.from_numpy(numpy.zeros(spec.nbytes, numpy.uint8)), spec)])
 
 
 @transfer
