@@ -132,3 +132,11 @@ def test_bad_arguments_are_named():
         compare(torch.ones(1), torch.ones(1), op="nope")
     with pytest.raises(ValueError, match="compare: pcc is 99"):
         compare(torch.ones(1), torch.ones(1), pcc=99)
+
+
+def test_another_nan_is_not_taken_for_truncation():
+    exact = torch.tensor([math.nan, 1.0, 2.0], dtype=torch.float64).repeat(100)
+    for pattern in (0x7FC0, -1):
+        actual = exact.bfloat16()
+        actual.view(torch.int16)[::3] = pattern
+        assert compare(exact, actual).passed

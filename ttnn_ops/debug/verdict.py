@@ -244,14 +244,18 @@ class Comparison:
 
     def _is_truncated(self, differing: int) -> bool:
         """Truncation stays within one last place, but its errors all have one sign and add up."""
-        total = self.actual.numel()
-        if self.actual.dtype != torch.bfloat16 or differing < max(8, total // 16):
+        enough = max(8, self.actual.numel() // 16)
+        if self.actual.dtype != torch.bfloat16 or differing < enough:
             return False
-        others = 0
+        unrounded = untruncated = 0
         for chunk in chunks(self.actual.shape):
+            actual = chunk.of(self.actual)
             truncated = (_bits(chunk.of(self.reference).float()) >> 16).short()
-            others += int((truncated != _bits(chunk.of(self.actual))).sum())
-        return others <= differing // 16
+            # NaN and zero have several bit patterns, which tell nothing about rounding.
+            telling = actual.abs() > 0
+            unrounded += int((telling & (actual != self.expected(chunk))).sum())
+            untruncated += int((telling & (truncated != _bits(actual))).sum())
+        return unrounded >= enough and untruncated <= unrounded // 16
 
     def _rounding_explains(self) -> bool:
         """Whether the error is, on the whole, no more than one rounding of a float32 result."""

@@ -5,7 +5,6 @@ from typing import Any
 import torch
 
 from ttnn_ops.fallback.floors import EPSILON, drift, random_growth
-from ttnn_ops.fallback.reduction import with_full_nans
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.ops import normalization as ops
 
@@ -65,7 +64,7 @@ def _attach_masked(operation: Op[..., Any], always_causal: bool) -> None:
         is_causal_mask: bool = always_causal,
     ) -> torch.Tensor:
         scaled, added = _scores(input_tensor, scale, mask, is_causal_mask)
-        return with_full_nans(softmax(scaled + added))
+        return softmax(scaled + added)
 
 
 _attach_masked(ops.scale_mask_softmax, always_causal=False)

@@ -38,22 +38,12 @@ _attach(ops.sum, torch.sum, averages=False)
 _attach(ops.mean, torch.mean, averages=True)
 
 
-def with_full_nans(values: torch.Tensor) -> torch.Tensor:
-    """Set every bit of each NaN, so that it rounds as it truncates.
-
-    The verdict would otherwise take a result with many NaNs for a truncated one.
-    """
-    if values.dtype != torch.float64:
-        return values
-    return torch.where(values.isnan(), torch.tensor(-1).view(torch.float64), values)
-
-
 def _attach_extreme(operation: Op[..., Any], function: Callable[..., torch.Tensor]) -> None:
     @operation.fallback
     def fallback(
         input_tensor: torch.Tensor, dim: Dims = None, keepdim: bool = False, *, scalar: float = 1
     ) -> torch.Tensor:
-        return with_full_nans(function(input_tensor * scalar, () if dim is None else dim, keepdim))
+        return function(input_tensor * scalar, () if dim is None else dim, keepdim)
 
 
 _attach_extreme(ops.max, torch.amax)
