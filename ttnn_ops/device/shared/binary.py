@@ -69,7 +69,7 @@ def _falls_short(rest: Number, divisor: Number) -> Number:
     return ((rest < 0) & (divisor > 0)) | ((rest > 0) & (divisor < 0))
 
 
-@formula(ops.squared_difference_)
+@formula(ops.squared_difference, ops.squared_difference_)
 def squared_difference(m: Math, a: Number, b: Number) -> Number:
     return (a - b) * (a - b)
 

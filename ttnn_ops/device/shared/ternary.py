@@ -20,7 +20,7 @@ def addcmul(m: Math, a: Number, b: Number, c: Number, value: Number) -> Number:
     return a + value * (b * c)
 
 
-@formula(cost=5, wide=True)
+@formula(ops.addcdiv, cost=5, wide=True)
 def addcdiv(m: Math, a: Number, b: Number, c: Number, value: Number) -> Number:
     return a + value * b / c
 

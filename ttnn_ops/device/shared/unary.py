@@ -17,7 +17,7 @@ _ERF = [
     for n in range(11)
 ]
 
-attach_pointwise(ops.unary_chain, ops.rdiv)
+attach_pointwise(ops.unary_chain, ops.rpow, ops.rdiv)
 
 
 @formula(ops.exp, cost=4)
@@ -162,7 +162,7 @@ def asin(m: Math, x: Number) -> Number:
     return functions.atan2(m, x, m.sqrt((1 - x) * (1 + x)))
 
 
-@formula(cost=20, wide=True)
+@formula(ops.acos, cost=20, wide=True)
 def acos(m: Math, x: Number) -> Number:
     return functions.atan2(m, m.sqrt((1 - x) * (1 + x)), x)
 

@@ -50,7 +50,7 @@ def trunc(m: Math, x: Number) -> Number:
     return m.trunc(x) if m.is_float(x) else x
 
 
-@formula()
+@formula(ops.frac)
 def frac(m: Math, x: Number) -> Number:
     return x - m.trunc(x)
 
