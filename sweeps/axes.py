@@ -27,6 +27,8 @@ MOVED_DATA = ["wide", "special"]
 WIDTHS = [1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129]
 EMPTY_SHAPES = [(0,), (0, 5), (3, 0), (2, 0, 33)]
 SHAPES = [(), (1,), (37,), (32, 32), (33, 65), (2, 3, 17), (2, 1, 5, 64), (2, 3, 1, 2, 3, 2, 5)]
+#: One shape of each kind, for grids that have many other axes.
+FEW_SHAPES = [(), (0, 5), (37,), (2, 3, 17), (3, 8193)]
 #: Volumes on both sides of a task's size and of the threshold for threads.
 LARGE_SHAPES = [(8191,), (3, 8193), (255, 257), (257, 257), (5, 129, 255)]
 

@@ -6,10 +6,10 @@ from typing import Any
 import ttnn_ops
 from sweeps.declare import library_grids
 from sweeps.grid import Arguments
-from sweeps.inputs import Input, make_arguments
+from sweeps.inputs import Input
+from sweeps.trial import planned_call
 from ttnn_ops import DataType
 from ttnn_ops.registry.operation import Op
-from ttnn_ops.registry.prepare import build, plan_call
 from ttnn_ops.registry.reference import find_tensors, map_tensors
 
 DEVICE, FALLBACK, REFUSED = "device", "fallback", "refused"
@@ -39,10 +39,9 @@ def support(op: Op[..., Any], backend: str = "cpu") -> dict[DataType, str]:
     with ttnn_ops.manage_device(backend=backend) as device:
         for dtype in DataType:
             try:
-                prepared, _ = plan_call(op, *make_arguments(probe(op, dtype), device, 0))
+                on_device = planned_call(op, probe(op, dtype), device).on_device
             except ttnn_ops.ArgumentError:
                 found[dtype] = REFUSED
-                continue
-            build(op, prepared)
-            found[dtype] = FALLBACK if prepared.executable is None else DEVICE
+            else:
+                found[dtype] = DEVICE if on_device else FALLBACK
     return found

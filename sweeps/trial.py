@@ -44,6 +44,7 @@ class Attempt:
         args, kwargs = map_tensors(
             made, Tensor, lambda tensor: wrap(tensor.spec, tensor.cell.copy())
         )
+        self._op = op
         self.check: Check | None = None
         self.error: Exception | None = None
         try:
@@ -53,8 +54,9 @@ class Attempt:
             self.error = error.with_traceback(None)
 
     def _watch(self, call: Call, proceed: Callable[[], Any]) -> Any:
-        assert isinstance(call, OpCall)
-        self.check = Check(call)
+        # An op may upload an argument first, or copy a result out afterwards.
+        if isinstance(call, OpCall) and call.operation is self._op:
+            self.check = Check(call)
         return proceed()
 
     @property
@@ -104,6 +106,28 @@ def allowing_fallbacks() -> Iterator[None]:
     with warnings.catch_warnings(), ttnn_ops.manage_config("throw_exception_on_fallback", False):
         warnings.simplefilter("ignore", ttnn_ops.FallbackWarning)
         yield
+
+
+class _Intercepted(Exception):
+    """Carries a call out of its op."""
+
+
+def planned_call(op: Op[..., Any], arguments: Arguments, device: Device, seed: int = 0) -> OpCall:
+    """Return a call as its op would run it, validated and compiled, but do not run it."""
+
+    def stop(call: Call, proceed: Callable[[], Any]) -> Any:
+        if call.operation is op:
+            raise _Intercepted(call)
+        return proceed()
+
+    args, kwargs = make_arguments(arguments, device, seed)
+    try:
+        with intercepting(stop):
+            op(*args, **kwargs)
+    except _Intercepted as intercepted:
+        found: OpCall = intercepted.args[0]
+        return found
+    raise ttnn_ops.RegistrationError(f"{op.name}: the call did not go through the op's rule")
 
 
 def run_call(op: Op[..., Any], arguments: Arguments, device: Device) -> Outcome | None:

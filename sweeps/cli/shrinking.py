@@ -10,18 +10,16 @@ from typing import Any
 import ttnn_ops
 from sweeps.cli.options import add_execution_options, given
 from sweeps.grid import Arguments
-from sweeps.inputs import make_arguments
 from sweeps.outcome import BAD, Outcome
 from sweeps.pool import Pool
 from sweeps.request import Request
 from sweeps.shrink import shrink, volume
 from sweeps.store import Store
+from sweeps.trial import planned_call
 from sweeps.worker import CallTask
 from ttnn_ops import ArgumentError
 from ttnn_ops.cli.commands import add_command
 from ttnn_ops.debug import reproducer
-from ttnn_ops.registry.call import OpCall
-from ttnn_ops.registry.prepare import plan_call
 from ttnn_ops.registry.reference import map_tensors
 
 
@@ -74,12 +72,11 @@ def shrink_vector(options: argparse.Namespace) -> int:
         print(f"{options.id} does not fail alone: it is fixed, or needs its neighbour first.")
         return 1
     with ttnn_ops.manage_device(backend=request.backend) as device:
-        args, kwargs = make_arguments(smallest, device, 0)
-        call = OpCall(op, args, kwargs, *plan_call(op, args, kwargs))
+        call = planned_call(op, smallest, device)
         path = reproducer.save(
             call, options.output, outcome.reason, options.id, bool(request.candidates)
         )
-        args, kwargs = map_tensors((args, kwargs), ttnn_ops.Tensor, Shown)
+        args, kwargs = map_tensors((call.args, call.kwargs), ttnn_ops.Tensor, Shown)
         words = [*map(repr, args), *(f"{name}={value!r}" for name, value in kwargs.items())]
     candidates = [word for each in request.candidates for word in ("--candidate", each)]
     print(f"From {volume(vector.arguments):,} input elements to {volume(smallest):,}:")

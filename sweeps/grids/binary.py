@@ -8,7 +8,7 @@ import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
-from sweeps.grids.unary import FEW_SHAPES, is_distinct
+from sweeps.grids.unary import is_distinct
 from sweeps.inputs import Given
 from ttnn_ops import DataType, UnaryOpType, UnaryWithParam
 from ttnn_ops.registry.operation import Op
@@ -174,7 +174,7 @@ def sweep_binary(
         distinct = is_distinct(data, dtype, *keywords.values())
         return call(operand, operand, **keywords) if distinct else None
 
-    @sweep(op, shape=FEW_SHAPES)
+    @sweep(op, shape=axes.FEW_SHAPES)
     def shapes(shape: Shape) -> Arguments:
         return call(Input(shape, typical), Input(shape[-1:], typical), **first)
 

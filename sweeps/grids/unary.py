@@ -13,9 +13,7 @@ from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
 from ttnn_ops import DataType, GeluVariant, UnaryOpType, UnaryWithParam
 from ttnn_ops.registry.operation import Op
 
-#: Every op gets these. All ops share the code that walks a tensor, so a few get every shape.
-FEW_SHAPES = [(), (0, 5), (37,), (2, 3, 17), (3, 8193)]
-_ALL_SHAPES = [
+_SHAPES = [
     *axes.SHAPES,
     *axes.EMPTY_SHAPES,
     *axes.LARGE_SHAPES,
@@ -62,7 +60,7 @@ def sweep_unary(
     def every_bfloat16(dtype: DataType, **keywords: Any) -> Arguments:
         return call(Input((256, 256), dtype, "patterns"), **given(keywords))
 
-    @sweep(op, shape=FEW_SHAPES, dtype=[ops.bfloat16], in_place=[False, True])
+    @sweep(op, shape=_SHAPES, dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b], in_place=[False, True])
     def shapes(shape: tuple[int, ...], dtype: DataType, in_place: bool) -> Arguments:
         output = Input(shape, dtype) if in_place else None
         return call(Input(shape, dtype, layout=ops.ROW_MAJOR_LAYOUT), output_tensor=output, **first)
@@ -75,19 +73,6 @@ def sweep_unary(
     if not booleans:
         refused = Input((4,), DataType.BOOL if integers else ops.int32)
         refuses(op, dtype=(call(refused, **first), "input_tensor has dtype"))
-
-
-@sweep(
-    ops.exp,
-    ops.relu,
-    ops.gelu,
-    ops.sin,
-    shape=_ALL_SHAPES,
-    dtype=[*axes.PLAIN_FLOATS, ops.bfloat8_b],
-    in_place=[False, True],
-)
-def every_shape(shape: tuple[int, ...], dtype: DataType, in_place: bool) -> Arguments:
-    return call(Input(shape, dtype), output_tensor=Input(shape, dtype) if in_place else None)
 
 
 for _op in (
@@ -164,7 +149,7 @@ def bounds(low: object, high: object) -> Arguments | None:
     return None if low is high is None else call(Input((5, 37), data="special"), low, high)
 
 
-@sweep(ops.bitwise_not, dtype=axes.INTEGERS, data=["normal", "bits"], shape=FEW_SHAPES[:3])
+@sweep(ops.bitwise_not, dtype=axes.INTEGERS, data=["normal", "bits"], shape=axes.FEW_SHAPES[:3])
 def whole_numbers(dtype: DataType, data: str, shape: tuple[int, ...]) -> Arguments:
     return call(Input(shape, dtype, data))
 

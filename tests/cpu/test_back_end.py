@@ -7,14 +7,12 @@ import torch
 
 import ttnn_ops as ops
 from sweeps import testing
-from sweeps.inputs import make_arguments
+from sweeps.trial import planned_call
 from tests.commands import python, sweeps
 from ttnn_ops.device.cpu import allocator, compiler, disk_cache
 from ttnn_ops.device.cpu.backend import lower
 from ttnn_ops.device.cpu.runtime import runtime_text
 from ttnn_ops.device.cpu.target import ARM64
-from ttnn_ops.registry.plan import Decline
-from ttnn_ops.registry.prepare import plan_call
 from ttnn_ops.registry.queries import registered_ops
 
 FAMILIES = sorted({op.family for op in registered_ops()})
@@ -38,11 +36,10 @@ def test_every_kernel_definition_and_formula_compiles_for_arm64(device):
         builder = op.kernel_for(device.backend)
         if builder is None or vector.grid.refusal is not None:
             continue
-        prepared, operands = plan_call(op, *make_arguments(vector.arguments, device, 0))
-        try:
-            program = lower(builder, prepared.plan, len(operands), ARM64)
-        except Decline:
+        call = planned_call(op, vector.arguments, device)
+        if not call.on_device:
             continue
+        program = lower(builder, call.prepared.plan, len(call.operands), ARM64)
         for kernel in kernels_of(program):
             variants.setdefault((op.name, kernel.definition), kernel)
     assert len({definition for _, definition in variants}) > 12

@@ -13,12 +13,11 @@ from sphinx.ext.napoleon import GoogleDocstring
 import ttnn_ops
 from sweeps import support
 from sweeps.declare import library_grids
-from sweeps.inputs import make_arguments
+from sweeps.trial import planned_call
 from tests import faults
 from ttnn_ops.debug.budgets import ULPS
 from ttnn_ops.device.backends import PACKAGES, backends_of
 from ttnn_ops.registry.operation import Op
-from ttnn_ops.registry.prepare import plan_call
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -61,7 +60,7 @@ def _parameters(operation):
 def _describe_op(op, device):
     tables = {backend: support.support(op, backend) for backend in PACKAGES}
     dtype = next(dtype for dtype, route in tables["cpu"].items() if route != support.REFUSED)
-    plan = plan_call(op, *make_arguments(support.probe(op, dtype), device, 0))[0].plan
+    plan = planned_call(op, support.probe(op, dtype), device).prepared.plan
     grids = library_grids()[op.name]
     return {
         "support": tables,
