@@ -1,0 +1,83 @@
+"""Cache writes: copy the cache as it is stored, then lay the new rows over the copy."""
+
+from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.positions import (
+    cache_arguments,
+    cache_row,
+    copy_bytes,
+    explain_ranges,
+    read_integers,
+    require,
+)
+from ttnn_ops.device.cpu.program import CPU, CpuProgram
+from ttnn_ops.device.cpu.value import I64, U8
+from ttnn_ops.device.view import View
+from ttnn_ops.registry.ops import experimental_cache as paged_ops
+from ttnn_ops.registry.ops import kv_cache as ops
+from ttnn_ops.registry.plan import Plan
+
+
+@kernel
+def _place_rows(k: KernelCode, paged: bool, may_idle: bool) -> None:
+    """A task is one head, so that writes to one row keep their order on any number of threads."""
+    source, target, row_bytes = k.buffer("source", U8), k.buffer("target", U8), k.size("row_bytes")
+    user_step, head_step, token_step = map(k.size, ("user_step", "head_step", "token_step"))
+    for head in k.tasks():
+        for user in k.loop(0, k.size("users")):
+            owner, start = k.buffer("owners", I64)[user], k.buffer("starts", I64)[user]
+            with k.when(start.differs(ops.IDLE) if may_idle else start.equals(start)):
+                require(k, "position", start, k.size("start_limit"), user)
+                require(k, "user", owner, k.size("owner_limit"), user)
+                first = (user + k.size("first_user")) * user_step + head * head_step
+                for token in k.loop(0, k.size("tokens")):
+                    row = cache_row(k, paged, owner, head, (start + token) % k.size("period"))
+                    line = source + (first + token * token_step) * row_bytes
+                    copy_bytes(k, target + row * row_bytes, line, row_bytes)
+
+
+@ops.fill_cache.kernel(CPU)
+@ops.fill_cache_for_user_.kernel(CPU)
+@ops.update_cache.kernel(CPU)
+@ops.update_cache_for_token_.kernel(CPU)
+@paged_ops.paged_fill_cache.kernel(CPU)
+@paged_ops.paged_update_cache.kernel(CPU)
+def write(plan: Plan[ops.Write], program: CpuProgram) -> None:
+    cache, rows, order, users, owners, starts, may_idle, table, period = plan.attributes
+    target = program.stored_output()
+    old, new = (
+        View.dense(view.slot, DataType.UINT8, [cache.spec.nbytes])
+        for view in (program.stored(cache), target)
+    )
+    program.copy(new, old)
+
+    steps = View.dense(0, rows.dtype, rows.shape[:3]).permute(order)
+    tokens, capacity = steps.shape[2], ops.check_pages(cache, table, period)
+    start_limit = ops.FARTHEST if period else capacity - tokens + 1
+    owner_limit = (cache if table is None else table).shape[0]
+    positions, entries = (read_integers(program, each, len(users)) for each in (starts, owners))
+    lookup = cache_arguments(program, cache, table)
+    explain_ranges(
+        program,
+        position=(positions, start_limit),
+        user=(entries, owner_limit),
+        page=(lookup["page_table"], cache.shape[0]),
+    )
+    program.launch(
+        _place_rows(table is not None, may_idle),
+        tasks=cache.shape[1],
+        work=rows.logical_volume(),
+        source=program.dense(program.stored(rows), cache.dtype),
+        target=target,
+        row_bytes=cache.dtype.row_bytes(cache.shape[3]),
+        **dict(zip(("user_step", "head_step", "token_step"), steps.strides, strict=True)),
+        first_user=users.start,
+        users=len(users),
+        tokens=tokens,
+        owners=entries,
+        owner_limit=owner_limit,
+        starts=positions,
+        start_limit=start_limit,
+        period=period or capacity,
+        **lookup,
+    )
