@@ -23,9 +23,7 @@ def _finish(
     images: torch.Tensor, bias: torch.Tensor | None, config: Conv2dConfig | None
 ) -> torch.Tensor:
     pixels = as_pixels(images)
-    result = activate(pixels if bias is None else pixels + bias.flatten(), _activations(config))
-    # One NaN spoils a whole window, and the verdict would read many NaNs' signs as truncation.
-    return result.masked_fill(result.isnan(), torch.nan)
+    return activate(pixels if bias is None else pixels + bias.flatten(), _activations(config))
 
 
 def _filters(weight: torch.Tensor, out_channels: int, taps: list[int]) -> torch.Tensor:
