@@ -2,8 +2,11 @@
 
 import typing as _typing
 
+from ttnn_ops import experimental as experimental
 from ttnn_ops import fallback as fallback
+from ttnn_ops import kv_cache as kv_cache
 from ttnn_ops import namespaces as _namespaces
+from ttnn_ops import transformer as transformer
 from ttnn_ops.core import plugins as _plugins
 from ttnn_ops.core.activation import GeluVariant, UnaryOpType, UnaryWithParam
 from ttnn_ops.core.catalogue import OPERATIONS as _OPERATIONS
@@ -459,7 +462,9 @@ from ttnn_ops.registry.ops.data_movement_storage import (
     untilize,
 )
 from ttnn_ops.registry.ops.embedding import EmbeddingsType, embedding
+from ttnn_ops.registry.ops.experimental import plus_one
 from ttnn_ops.registry.ops.files import as_tensor, dump_tensor, load_tensor
+from ttnn_ops.registry.ops.kv_cache import fill_cache, update_cache
 from ttnn_ops.registry.ops.loss import l1_loss, mse_loss
 from ttnn_ops.registry.ops.matmul import addmm, linear, matmul, matmul_batched_weights
 from ttnn_ops.registry.ops.normalization import (
