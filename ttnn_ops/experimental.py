@@ -1,5 +1,6 @@
 """TTNN's ``experimental`` namespace."""
 
+from ttnn_ops.registry.ops.conv_pool_experimental import conv3d, convert_to_chw
 from ttnn_ops.registry.ops.experimental import (
     attn_matmul,
     fast_reduce_nc,
@@ -18,10 +19,13 @@ from ttnn_ops.registry.ops.experimental_heads import (
     nlp_create_qkv_heads_segformer,
     split_query_key_value_and_split_heads,
 )
+from ttnn_ops.registry.ops.experimental_movement import slice_write, view
 from ttnn_ops.registry.ops.experimental_rotary import rotary_embedding, rotary_embedding_llama
 
 __all__ = [
     "attn_matmul",
+    "conv3d",
+    "convert_to_chw",
     "fast_reduce_nc",
     "group_attn_matmul",
     "minimal_matmul",
@@ -36,6 +40,8 @@ __all__ = [
     "repeat_and_interleave_eltwise_mul",
     "rotary_embedding",
     "rotary_embedding_llama",
+    "slice_write",
     "split_query_key_value_and_split_heads",
     "typecast",
+    "view",
 ]
