@@ -2,6 +2,9 @@
 
 import typing as _typing
 
+from ttnn_ops import registration as _registration
+
+# isort: split
 from ttnn_ops import experimental as experimental
 from ttnn_ops import fallback as fallback
 from ttnn_ops import kv_cache as kv_cache
@@ -9,7 +12,6 @@ from ttnn_ops import namespaces as _namespaces
 from ttnn_ops import transformer as transformer
 from ttnn_ops.core import plugins as _plugins
 from ttnn_ops.core.activation import GeluVariant, UnaryOpType, UnaryWithParam
-from ttnn_ops.core.catalogue import OPERATIONS as _OPERATIONS
 from ttnn_ops.core.config import CONFIG, manage_config
 from ttnn_ops.core.conv_configs import (
     Conv2dConfig,
@@ -649,6 +651,7 @@ get_pcie_device_ids = get_device_ids
 div_ = divide_
 mul = multiply
 mul_ = multiply_
+slice_write = experimental.slice_write
 sub = subtract
 sub_ = subtract_
 

@@ -49,6 +49,12 @@ def find_name(name: str) -> Any:
     raise missing_name(name)
 
 
+def _find_op(module: str, name: str) -> Any:
+    if f"{module}.{name}" not in OPERATIONS:
+        raise missing_name(f"{module}.{name}")
+    return OPERATIONS[f"{module}.{name}"]
+
+
 def _find_within(module: str, name: str) -> Any:
     path = f"{module}.{name}"
     if path in _VIEW_PATHS:
@@ -74,7 +80,11 @@ def _extend(module: ModuleType, path: str) -> None:
 
 
 def extend_packages() -> None:
-    """Make views of the two packages of ours whose names are also submodules of TTNN."""
+    """Complete the modules of ours whose names are also submodules of TTNN."""
+    for name in ("experimental", "kv_cache", "transformer"):
+        vars(sys.modules[f"{_PACKAGE}.{name}"]).setdefault(
+            "__getattr__", functools.partial(_find_op, name)
+        )
     for name in ("core", "device"):
         _extend(sys.modules[f"{_PACKAGE}.{name}"], name)
 

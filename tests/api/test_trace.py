@@ -145,3 +145,31 @@ def test_the_debug_decorator_checks_replays(device):
         ("exp", True),
         ("add", True),
     ]
+
+
+def test_a_convolution_with_host_weights_replays(device):
+    x, weight = upload([[[[1.0], [2.0]]]], device), upload([[[[3.0]]]])
+    sizes = {"batch_size": 1, "input_height": 1, "input_width": 2, "kernel_size": (1, 1)}
+    options = {"in_channels": 1, "out_channels": 1, "return_weights_and_bias": True, **sizes}
+    trace, (y, _) = capture(
+        device, lambda: ttnn.conv2d(input_tensor=x, weight_tensor=weight, device=device, **options)
+    )
+    ttnn.copy_host_to_device_tensor(upload([[[[-1.0], [5.0]]]]), x)
+    ttnn.execute_trace(device, trace)
+    assert y.to_torch().flatten().tolist() == [-3, 15]
+
+
+def test_a_decode_step_fills_its_cache_at_a_moving_position(device):
+    cache = ttnn.zeros([1, 1, 4, 1], ttnn.float32, device=device)
+    position = ttnn.zeros([1], ttnn.int32, device=device)
+    token = upload([[[[0.0]]]], device)
+
+    def step():
+        ttnn.experimental.paged_update_cache(cache, token, update_idxs_tensor=position)
+        ttnn.plus_one(position)
+
+    trace, _ = capture(device, step)
+    for value in (5.0, 6.0):
+        ttnn.copy_host_to_device_tensor(upload([[[[value]]]]), token)
+        ttnn.execute_trace(device, trace)
+    assert cache.to_torch().flatten().tolist() == [5, 6, 0, 0]

@@ -8,6 +8,7 @@ import copy
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from ttnn_ops.core.device import Device
@@ -16,6 +17,7 @@ from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Cell, Tensor, live_tensors, wrap
 from ttnn_ops.registry.intercept import INTERCEPTORS, Call
+from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.parameters import check_argument
 from ttnn_ops.registry.reference import find_tensors, map_tensors
 
@@ -62,7 +64,7 @@ class Step:
         for output, result in zip(self.outputs, results, strict=True):
             if result.shape != output.shape:
                 raise ArgumentError(
-                    f"execute_trace: {self.function} returned shape {tuple(result.shape)}; "
+                    f"execute_trace: a call returned shape {tuple(result.shape)}; "
                     f"it was captured with {tuple(output.shape)}"
                 )
             output.cell[0] = result.cell[0]
@@ -114,7 +116,10 @@ class Trace:
             constant = wrap(result.spec, [result.cell[0]])
             self._add(lambda: constant, (), {}, result)
         elif inputs or self._on_device(result):
-            self._add(call.operation, args, kwargs, result)
+            # A subclass of Op has already adapted this call, and adapts its result afterwards.
+            is_op = isinstance(call.operation, Op)
+            function = partial(Op.__call__, call.operation) if is_op else call.operation
+            self._add(function, args, kwargs, result)
         return result
 
     def _on_device(self, value: Any) -> list[Tensor]:
