@@ -103,6 +103,7 @@ def test_a_config_changed_after_the_capture_is_not_seen(device):
         ttnn.from_device,
         ttnn.Tensor.item,
         bool,
+        lambda x: ttnn.slice(x, upload([0], x.device()), upload([1], x.device())),
         lambda x: ttnn.copy_host_to_device_tensor(upload([2.0]), x),
         lambda x: ttnn.copy_device_to_host_tensor(x, upload([2.0])),
     ],
@@ -173,3 +174,11 @@ def test_a_decode_step_fills_its_cache_at_a_moving_position(device):
         ttnn.copy_host_to_device_tensor(upload([[[[value]]]]), token)
         ttnn.execute_trace(device, trace)
     assert cache.to_torch().flatten().tolist() == [5, 6, 0, 0]
+
+
+def test_a_capture_can_be_checked_and_printed(device):
+    x = upload([1.0], device)
+    with ttnn.enable_debug_decorator(summary=False) as report:
+        _, text = capture(device, lambda: repr(x + 1))
+    assert "[2.]" in text
+    assert [record.passed for record in report.records] == [True]

@@ -288,7 +288,7 @@ class Tensor:
         spec = self.spec
         values = "<deallocated>"
         if self.is_allocated():
-            text = format_values(values_of(self))
+            text = format_values(load(buffer_of(self), spec))
             values = textwrap.indent(text, " " * len("ttnn_ops.")).lstrip()
         return (
             f"ttnn_ops.Tensor({values}, shape={spec.shape}, dtype={spec.dtype}, "
@@ -377,6 +377,9 @@ def load(buffer: Buffer, spec: TensorSpec) -> torch.Tensor:
 
 def values_of(tensor: Tensor) -> torch.Tensor:
     """Return a tensor's values. They may share its memory, so do not write to them."""
+    if tensor.spec.device is not None:
+        for trace in list(tensor.spec.device.traces.values()):
+            trace.check_host_read()
     return load(buffer_of(tensor), tensor.spec)
 
 

@@ -34,6 +34,11 @@ class _Nesting(threading.local):
 _NESTING = _Nesting()
 
 
+def inside_call() -> bool:
+    """Whether this thread is carrying out an intercepted call."""
+    return _NESTING.inside
+
+
 @contextmanager
 def intercepting(interceptor: Interceptor) -> Iterator[None]:
     INTERCEPTORS.append(interceptor)

@@ -16,7 +16,7 @@ from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Cell, Tensor, live_tensors, wrap
-from ttnn_ops.registry.intercept import INTERCEPTORS, Call
+from ttnn_ops.registry.intercept import INTERCEPTORS, Call, inside_call
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.parameters import check_argument
 from ttnn_ops.registry.reference import find_tensors, map_tensors
@@ -31,6 +31,10 @@ _HOST_EXCHANGES = frozenset(
         "copy_host_to_device_tensor",
         "pearson_correlation_coefficient",
     }
+)
+_NO_EXCHANGE = (
+    "a trace is being captured, and a replay cannot exchange values with the host; "
+    "move this call before begin_trace_capture or after end_trace_capture"
 )
 _UPLOADS = frozenset({"from_torch", "to_device", "load_tensor"})
 _IDS = itertools.count()
@@ -95,10 +99,7 @@ class Trace:
         name = call.operation.name
         inputs = self._on_device((call.args, call.kwargs))
         if inputs and name in _HOST_EXCHANGES:
-            raise ArgumentError(
-                "a trace is being captured, and a replay cannot exchange values with the host; "
-                "move this call before begin_trace_capture or after end_trace_capture"
-            )
+            raise ArgumentError(_NO_EXCHANGE)
         for tensor in find_tensors((call.args, call.kwargs), Tensor) if inputs else ():
             if id(tensor.cell) not in self._made:
                 self._inputs.setdefault(id(tensor.cell), (tensor.cell, tensor.cell[0]))
@@ -121,6 +122,11 @@ class Trace:
             function = partial(Op.__call__, call.operation) if is_op else call.operation
             self._add(function, args, kwargs, result)
         return result
+
+    def check_host_read(self) -> None:
+        """Refuse a read that a replay would not repeat, as of a slice's bounds from a tensor."""
+        if self.capturing and not inside_call():
+            raise ArgumentError(_NO_EXCHANGE)
 
     def _on_device(self, value: Any) -> list[Tensor]:
         return [
