@@ -89,7 +89,7 @@ def one_token(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input((1, 1, *shape), dtype), Input((1, 1, 1, shape[1]), dtype), 3)
 
 
-for _op in _FILLS:
-    timed(_op, lambda cache, rows, user: cache[user].copy_(rows[0]))(half_of_a_cache)
-for _op in _UPDATES:
-    timed(_op, lambda cache, rows, at: cache[:, :, at].copy_(rows[:, :, 0]))(one_token)
+for _fill in _FILLS:
+    timed(_fill, lambda cache, rows, user: cache[user].copy_(rows[0]))(half_of_a_cache)
+for _update in _UPDATES:
+    timed(_update, lambda cache, rows, at: cache[:, :, at].copy_(rows[:, :, 0]))(one_token)

@@ -59,7 +59,7 @@ def minimal_matmul(
 
 
 def per_user_product(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
-    rows = a[0].transpose(0, 1).unflatten(1, (b.shape[1], a.shape[1] // b.shape[1]))
+    rows: torch.Tensor = a[0].transpose(0, 1).unflatten(1, (b.shape[1], a.shape[1] // b.shape[1]))
     return (rows @ b).flatten(1, 2).transpose(0, 1)[None]
 
 

@@ -50,5 +50,6 @@ def rotary_embedding_llama(
     is_decode_mode: bool = False,
 ) -> torch.Tensor:
     outer, rows = 1 if cos.shape[1] == 1 else x.shape[1], 1 if is_decode_mode else x.shape[2]
-    rotated = (x.unflatten(-1, (x.shape[-1] // 32, 32)) @ matrix[0, 0, :32]).flatten(-2)
+    runs: torch.Tensor = x.unflatten(-1, (x.shape[-1] // 32, 32))
+    rotated = (runs @ matrix[0, 0, :32]).flatten(-2)
     return x * cos[:, :outer, :rows] + rotated * sin[:, :outer, :rows]

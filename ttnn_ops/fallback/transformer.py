@@ -1,5 +1,7 @@
 """References for the softmax of attention scores."""
 
+import math
+
 import torch
 
 from ttnn_ops.fallback.floors import EPSILON, drift, magnitude, random_growth
@@ -7,7 +9,7 @@ from ttnn_ops.registry.ops import transformer as ops
 
 
 def _scaled(tensor: torch.Tensor, head_size: int | None) -> torch.Tensor:
-    return tensor * (head_size or 1) ** -0.5
+    return tensor / math.sqrt(head_size or 1)
 
 
 def attention_softmax(
