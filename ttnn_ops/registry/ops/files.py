@@ -85,6 +85,7 @@ def as_tensor(
         device: Where the tensor goes; the host by default.
         cache_file_name: The start of the cache file's name; the dtype and layout complete it.
         preprocess: A function of the torch tensor, applied before it is converted.
+        mesh_mapper: As for ``from_torch``.
 
     Example:
         >>> ttnn_ops.as_tensor(torch.ones(2, 3), preprocess=torch.t, device=device).shape
