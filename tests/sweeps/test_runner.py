@@ -275,7 +275,7 @@ def test_a_dask_worker_killed_mid_run_loses_nothing(folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["gleu"], "did you mean gelu"),
+        (["sofmax"], "did you mean softmax"),
         (["relu", "--candidate", "relu=absent:f"], "No module named 'absent'"),
         (["relu", "--backend", "tpu"], "backend is 'tpu'"),
         (["relu", "--vector", "relu-000"], "no vector relu-000"),
