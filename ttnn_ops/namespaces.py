@@ -15,6 +15,7 @@ from typing import Any
 
 from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.errors import not_implemented
+from ttnn_ops.core.tensor import Tensor
 
 _PACKAGE = "ttnn_ops"
 
@@ -127,3 +128,5 @@ def stand_in_for_ttnn() -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == "ttnn"]:
         del sys.modules[name]
     sys.meta_path.insert(0, _TtnnFinder())
+    # TTNN's tensors are always true, and its models write `if bias:` to test for None.
+    del Tensor.__bool__

@@ -19,6 +19,7 @@ from ttnn.model_preprocessing import ParameterDict
 
 assert ttnn is ttnn_ops and Arch is ttnn.Arch
 assert ParameterDict is ttnn_ops.model_preprocessing.ParameterDict
+assert ttnn.from_torch(torch.zeros(2))
 try:
     import ttnn.tracer
 except ModuleNotFoundError as error:

@@ -182,3 +182,14 @@ def test_a_capture_can_be_checked_and_printed(device):
         _, text = capture(device, lambda: repr(x + 1))
     assert "[2.]" in text
     assert [record.passed for record in report.records] == [True]
+
+
+@pytest.mark.filterwarnings("ignore::ttnn_ops.FallbackWarning")
+def test_a_replay_fills_preallocated_gradients(device, put):
+    grad, x, target = put([1.0]), put([3.0]), put([0.0])
+    trace = ttnn.begin_trace_capture(device)
+    ttnn.square_bw(grad, x, input_grad=target)
+    ttnn.end_trace_capture(device, trace)
+    ttnn.copy_host_to_device_tensor(ttnn.from_torch(torch.tensor([5.0])), x)
+    ttnn.execute_trace(device, trace)
+    assert target.to_list() == [10]

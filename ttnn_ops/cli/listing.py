@@ -25,7 +25,7 @@ def list_ops(options: argparse.Namespace) -> int:
                 "backends": backends,
             }
         )
-        note = "" if isinstance(operation, Op) else " (a transfer, with no kernel)"
+        note = " (no kernel of its own)" if backends and not isinstance(operation, Op) else ""
         rows.append((operation.name, operation.family, stage, ", ".join(backends) + note))
     lines = table(("op", "family", "stage", "back ends"), rows, left=4)
     print(json.dumps(entries) if options.json else "\n".join(lines))

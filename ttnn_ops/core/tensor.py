@@ -152,9 +152,15 @@ class Tensor:
         return _call("from_device", self)
 
     def to(
-        self, target: Device | Layout, mem_config: MemoryConfig | None = None, cq_id: object = None
+        self,
+        device: Device | Layout | None = None,
+        mem_config: MemoryConfig | None = None,
+        cq_id: object = None,
+        *,
+        target_layout: Layout | None = None,
     ) -> "Tensor":
         """Move to a device, or change the layout."""
+        target = target_layout or device
         if isinstance(target, Layout):
             return _call("to_layout", self, target, None, mem_config)
         return _call("to_device", self, target, mem_config)

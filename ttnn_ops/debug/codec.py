@@ -138,6 +138,6 @@ def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dic
     if content.get("version") != version:
         found = content.get("version")
         raise ArgumentError(
-            f"{path} has format version {found}; this release reads version {version}"
+            f"{path} has format version {found!r}; this release reads version {version}"
         )
     return content

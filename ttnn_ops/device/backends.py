@@ -30,11 +30,10 @@ def load_backend(name: str) -> Backend:
 def backends_of(operation: Operation[..., Any]) -> list[str]:
     """Return the back ends that declare a kernel for an op. All of them make transfers."""
     backends = [load_backend(name) for name in PACKAGES]
-    return [
-        each.name
-        for each in backends
-        if not isinstance(operation, Op) or operation.kernel_for(each)
-    ]
+    if isinstance(operation, Op):
+        return [each.name for each in backends if operation.kernel_for(each)]
+    # The comparison family computes in torch, on the host.
+    return [] if operation.family == "comparison" else [each.name for each in backends]
 
 
 def open_device(

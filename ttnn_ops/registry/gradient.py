@@ -14,6 +14,7 @@ from ttnn_ops.registry.checks import check_broadcast
 from ttnn_ops.registry.pairs import ComplexTensor, Pair, PairOp, check_floats
 from ttnn_ops.registry.placement import Compute
 from ttnn_ops.registry.plan import MultiPlan
+from ttnn_ops.registry.write_back import write_back
 
 P = ParamSpec("P")
 
@@ -68,7 +69,7 @@ class GradientOp(PairOp[P, list[Any]]):
         # A plan with several results has no `into`. The rule gave each result its target's spec.
         for index, target in enumerate(map(given.get, TARGETS)):
             if target is not None and gradients[index] is not None:
-                target.cell[0] = gradients[index].cell[0]
+                write_back(self.name, {TARGETS[index]: (target, gradients[index])})
                 gradients[index] = target
         return gradients
 
