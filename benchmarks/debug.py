@@ -46,7 +46,7 @@ def _compare() -> Iterator[str]:
             partial(torch.testing.assert_close, actual, expected),
         )
         extra = peak_growth(ours)
-        seconds = interleaved(ours, theirs)
+        seconds = interleaved(ours, theirs, rounds=11)
         times = (
             f"{show(seconds[0])}, assert_close {show(seconds[1])}: {seconds[1] / seconds[0]:.1f}x"
         )
@@ -69,7 +69,7 @@ def _model(device: ttnn_ops.Device) -> Iterator[str]:
             local, whole = (
                 ttnn_ops.enable_debug_decorator(shadow=s, summary=False)(run) for s in (False, True)
             )
-            plain, base, checked, shadowed = interleaved(run, both, local, whole)
+            plain, base, checked, shadowed = interleaved(run, both, local, whole, rounds=11)
             yield (
                 f"MiniLM {shape[0]}x{shape[1]} {dtype.label}: device {show(plain)}, "
                 f"with references {show(base)}; local check {checked / base:.2f}x that, "

@@ -4,7 +4,7 @@ import statistics
 import time
 from collections.abc import Callable
 
-_ROUND_SECONDS = 0.01
+_ROUND_SECONDS = 0.005
 
 
 def _time(function: Callable[[], object], repeats: int) -> float:
@@ -14,7 +14,7 @@ def _time(function: Callable[[], object], repeats: int) -> float:
     return (time.perf_counter() - start) / repeats
 
 
-def interleaved(*functions: Callable[[], object], rounds: int = 7) -> list[float]:
+def interleaved(*functions: Callable[[], object], rounds: int = 5) -> list[float]:
     """Return each function's median seconds per call, after a warm-up."""
     for function in functions:
         _time(function, 2)

@@ -54,6 +54,11 @@ class Given(Input):
     """An input with its values spelt out."""
 
     values: torch.Tensor = field(default_factory=torch.Tensor)
+    # Two with one description may hold different values.
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
 
     def generate(self, seed: int) -> torch.Tensor:
         return self.values

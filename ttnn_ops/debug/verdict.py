@@ -245,7 +245,8 @@ class Comparison:
     def _is_truncated(self, differing: int) -> bool:
         """Truncation stays within one last place, but its errors all have one sign and add up."""
         enough = max(8, self.actual.numel() // 16)
-        if self.actual.dtype != torch.bfloat16 or differing < enough:
+        is_wider = self.reference.element_size() > self.actual.element_size()
+        if self.actual.dtype != torch.bfloat16 or not is_wider or differing < enough:
             return False
         unrounded = untruncated = 0
         for chunk in chunks(self.actual.shape):
