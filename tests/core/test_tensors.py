@@ -1,4 +1,5 @@
 import copy
+import pickle
 import warnings
 
 import numpy
@@ -166,3 +167,10 @@ def test_a_copied_tensor_keeps_its_values(duplicate, put):
     put(torch.zeros(64))
     with warnings.catch_warnings(action="error"):
         assert ops.exp(twin - 1).to_list() == [1] * 64
+
+
+def test_only_a_host_tensor_can_be_pickled(put):
+    x = put([1.0, 2.0])
+    assert pickle.loads(pickle.dumps(ops.from_device(x))).to_list() == [1, 2]
+    with pytest.raises(ValueError, match="use from_device or dump_tensor"):
+        pickle.dumps(x)

@@ -128,6 +128,8 @@ def test_pcc_is_pearsons(count, scale, mean, noise):
 
 
 def test_bad_arguments_are_named():
+    with pytest.raises(TypeError, match="compare: actual is a list"):
+        compare(torch.ones(1), [1])
     with pytest.raises(ValueError, match="compare: op is 'nope'"):
         compare(torch.ones(1), torch.ones(1), op="nope")
     with pytest.raises(ValueError, match="compare: pcc is 99"):

@@ -20,7 +20,7 @@ from ttnn_ops.core.buffer import POISON
 from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.config import DEFAULT_PCC
 from ttnn_ops.core.dtypes import FROM_TORCH, DataType
-from ttnn_ops.core.errors import ArgumentError, TtnnError
+from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, TtnnError
 from ttnn_ops.core.tensor import Tensor, values_of
 from ttnn_ops.debug.budgets import STAND_IN_FLOORS, ULPS
 from ttnn_ops.debug.chunks import Chunk, chunks
@@ -327,6 +327,9 @@ def compare(
         pcc: The correlation to reach, unless rounding alone explains the shortfall.
     """
     try:
+        for name, value in (("expected", expected), ("actual", actual)):
+            if not isinstance(value, Tensor | torch.Tensor | numpy.ndarray):
+                raise ArgumentTypeError(f"{name} is a {type(value).__name__}; expected a tensor")
         wanted, found = (
             values_of(t) if isinstance(t, Tensor) else dense_values(t) for t in (expected, actual)
         )

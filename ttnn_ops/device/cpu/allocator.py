@@ -6,13 +6,13 @@ free list changes only by single atomic list operations.
 
 import threading
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy
 import torch
 
 from ttnn_ops.core.buffer import PHYSICAL_MEMORY, Buffer, check_fits_memory
-from ttnn_ops.core.errors import AllocationError
+from ttnn_ops.core.errors import AllocationError, ArgumentError
 
 _ALIGNMENT = 64
 #: Blocks up to this size are kept by count, which needs no shared bookkeeping.
@@ -108,6 +108,10 @@ class PooledBuffer(Buffer):
             size.free.append(self._block)
         else:
             size.keep_large(self._block)
+
+    def __reduce__(self) -> NoReturn:
+        # A copy of this object would keep an address that it does not own.
+        raise ArgumentError("a device tensor cannot be pickled; use from_device or dump_tensor")
 
     def read(self, nbytes: int) -> torch.Tensor:
         return torch.from_numpy(numpy.asarray(_Window(self, nbytes)))
