@@ -11,7 +11,7 @@ from ttnn_ops import kv_cache as kv_cache
 from ttnn_ops import namespaces as _namespaces
 from ttnn_ops import transformer as transformer
 from ttnn_ops.core import plugins as _plugins
-from ttnn_ops.core.activation import GeluVariant, UnaryOpType, UnaryWithParam
+from ttnn_ops.core.activation import GeluVariant, SigmoidMode, UnaryOpType, UnaryWithParam
 from ttnn_ops.core.config import CONFIG, manage_config
 from ttnn_ops.core.conv_configs import (
     Conv2dConfig,
@@ -467,7 +467,7 @@ from ttnn_ops.registry.ops.embedding import EmbeddingsType, embedding
 from ttnn_ops.registry.ops.experimental import plus_one
 from ttnn_ops.registry.ops.files import as_tensor, dump_tensor, load_tensor
 from ttnn_ops.registry.ops.kv_cache import fill_cache, update_cache
-from ttnn_ops.registry.ops.loss import l1_loss, mse_loss
+from ttnn_ops.registry.ops.loss import LossReductionMode, l1_loss, mse_loss
 from ttnn_ops.registry.ops.matmul import addmm, linear, matmul, matmul_batched_weights
 from ttnn_ops.registry.ops.normalization import (
     layer_norm,
@@ -599,6 +599,7 @@ from ttnn_ops.registry.ops.unary_structured import (
     triu,
     var_hw,
 )
+from ttnn_ops.registry.pairs import ComplexTensor
 from ttnn_ops.registry.plan import Decline
 from ttnn_ops.registry.queries import (
     get_fallback_function,
