@@ -14,9 +14,13 @@ EPSILON = _FLOAT32.eps
 _LONGEST_RUN = 1024
 
 
+def _finite_size(values: torch.Tensor) -> torch.Tensor:
+    return values.abs().nan_to_num_(nan=0.0, posinf=0.0)
+
+
 def magnitude(values: torch.Tensor) -> torch.Tensor:
     """Return the size of each finite term. A denormal may be flushed, so all of it is error."""
-    size = values.abs().nan_to_num_(nan=0.0, posinf=0.0)
+    size = _finite_size(values)
     if size.numel() and size.min() < _FLOAT32.tiny:
         return torch.where(size < _FLOAT32.tiny, size / EPSILON, size)
     return size
@@ -24,7 +28,7 @@ def magnitude(values: torch.Tensor) -> torch.Tensor:
 
 def input_rounding(input_tensor: torch.Tensor, **_: object) -> torch.Tensor:
     """Return the floor of a formula that cancels: float32's epsilon times its input."""
-    return input_tensor.abs().nan_to_num_(nan=0.0, posinf=0.0).mul_(EPSILON)
+    return _finite_size(input_tensor).mul_(EPSILON)
 
 
 def random_growth(terms: int) -> float:
@@ -39,7 +43,7 @@ def drift(terms: int) -> float:
 
 def accumulation(total: torch.Tensor, magnitudes: torch.Tensor, terms: int) -> torch.Tensor:
     """Bound the error of a float32 sum. It is unbounded where a partial sum may overflow."""
-    error = total.abs().nan_to_num_(nan=0.0, posinf=0.0).mul_(drift(terms))
+    error = _finite_size(total).mul_(drift(terms))
     error.add_(magnitudes, alpha=random_growth(terms)).add_(terms * _FLOAT32.tiny)
     # Where the sum overflows whatever the order, the infinity is checked.
     certain = (total.abs() > _FLOAT32.max) & (magnitudes - total.abs() <= EPSILON * magnitudes)
@@ -61,7 +65,7 @@ class Bounded(NamedTuple):
         return error.masked_fill_(overflowed | self.error.isinf(), math.inf)
 
     def rounded(self, ulps: int = 1) -> "Bounded":
-        rounding = ulps * EPSILON * self.value.abs().nan_to_num_(nan=0.0, posinf=0.0)
+        rounding = ulps * EPSILON * _finite_size(self.value)
         return Bounded(self.value, self.error + rounding + _FLOAT32.tiny)
 
     def activated(self, activations: Sequence[Activation] | None) -> "Bounded":
