@@ -157,12 +157,12 @@ from ttnn_ops.device.backends import (
     close_device,
     manage_device,
     open_device,
-    open_mesh_device,
     synchronize_device,
 )
 from ttnn_ops.device.backends import create_device as CreateDevice
 from ttnn_ops.device.backends import get_default_device as GetDefaultDevice
 from ttnn_ops.device.backends import set_default_device as SetDefaultDevice
+from ttnn_ops.device.meshes import open_mesh_device
 from ttnn_ops.normalization import (
     create_group_norm_input_mask,
     create_group_norm_input_negative_mask,

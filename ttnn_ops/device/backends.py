@@ -2,14 +2,13 @@
 
 import functools
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ttnn_ops.core import plugins
 from ttnn_ops.core.device import Backend, Device
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.core.mesh import check_one_device
 from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.parameters import check_argument
 
@@ -95,11 +94,3 @@ def get_default_device() -> Device | None:
 def create_device(device_id: int = 0, *hints: object, **named_hints: object) -> Device:
     """Open a CPU device, under TTNN's older name ``CreateDevice``."""
     return open_device(device_id, "cpu", **named_hints)
-
-
-def open_mesh_device(
-    mesh_shape: Sequence[int] | None = None, *hints: object, **named_hints: object
-) -> Device:
-    """Open a mesh of one CPU device. The other arguments are hardware hints."""
-    check_one_device("open_mesh_device", mesh_shape)
-    return open_device()
