@@ -49,6 +49,18 @@ class Backend(ABC):
     ) -> Executable:
         """Call ``kernel(plan, program)`` on an empty program and compile what it adds."""
 
+    def check_kernel(
+        self, kernel: Callable[[Any, Any], None], plan: Any, operand_count: int
+    ) -> None:
+        """Raise ``Decline`` if `build` would. This must work where the hardware is missing."""
+        self.build(kernel, plan, operand_count)
+
+    def check_device(self, device_id: int) -> None:  # noqa: B027
+        """Raise an error that says why a device cannot be opened, if it cannot."""
+
+    def synchronize(self, device_id: int) -> None:  # noqa: B027
+        """Wait until a device has finished the work that it was given."""
+
     def release_cached_memory(self) -> None:  # noqa: B027
         """Give memory that no tensor uses back to the system."""
 

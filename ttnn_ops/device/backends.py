@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,7 @@ from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.parameters import check_argument
 
+BACKEND_VARIABLE = "TTNN_OPS_BACKEND"
 #: Each back end's module. Importing it attaches its kernels and defines ``BACKEND``.
 PACKAGES = {"cpu": "ttnn_ops.device.cpu"} | {
     entry.name: entry.module for entry in plugins.entry_points(plugins.BACKENDS)
@@ -35,9 +37,17 @@ def backends_of(operation: Operation[..., Any]) -> list[str]:
     return [] if operation.family == "comparison" else [each.name for each in backends]
 
 
+def default_backend() -> str:
+    """Return the back end that a device has when none is named."""
+    name = os.environ.get(BACKEND_VARIABLE) or "cpu"
+    if name not in PACKAGES:
+        raise ArgumentError(f"{BACKEND_VARIABLE} is {name!r}; expected {' or '.join(PACKAGES)}")
+    return name
+
+
 def open_device(
     device_id: int = 0,
-    backend: str = "cpu",
+    backend: str | None = None,
     *,
     l1_small_size: object = None,
     trace_region_size: object = None,
@@ -45,14 +55,19 @@ def open_device(
     dispatch_core_config: object = None,
     worker_l1_size: object = None,
 ) -> Device:
-    """Open a device. On the CPU any id names a logical device; the keywords are hardware hints."""
+    """Open a device of a back end: by default that of ``TTNN_OPS_BACKEND``, or else the CPU.
+
+    On the CPU any id names a logical device. The keywords are hardware hints.
+    """
     check_argument("open_device: device_id", device_id, int)
     if device_id < 0:
         raise ArgumentError(f"open_device: device_id is {device_id}; expected 0 or more")
+    backend = default_backend() if backend is None else backend
     if backend not in PACKAGES:
         raise ArgumentError(
             f"open_device: backend is {backend!r}; expected {' or '.join(PACKAGES)}"
         )
+    load_backend(backend).check_device(device_id)
     return Device(device_id, load_backend(backend))
 
 
@@ -63,7 +78,7 @@ def close_device(device: Device) -> None:
 
 
 @contextmanager
-def manage_device(device_id: int = 0, backend: str = "cpu") -> Iterator[Device]:
+def manage_device(device_id: int = 0, backend: str | None = None) -> Iterator[Device]:
     """Open a device for the length of a ``with`` block."""
     device = open_device(device_id, backend)
     try:
@@ -75,6 +90,8 @@ def manage_device(device_id: int = 0, backend: str = "cpu") -> Iterator[Device]:
 def synchronize_device(device: Device, cq_id: object = None, sub_device_ids: object = ()) -> None:
     """Wait for a device's work. On the CPU each op has finished when it returns."""
     check_argument("synchronize_device: device", device, Device)
+    for device_id in device.get_device_ids():
+        device.backend.synchronize(device_id)
 
 
 _DEFAULT: list[Device | None] = [None]
@@ -92,5 +109,5 @@ def get_default_device() -> Device | None:
 
 
 def create_device(device_id: int = 0, *hints: object, **named_hints: object) -> Device:
-    """Open a CPU device, under TTNN's older name ``CreateDevice``."""
-    return open_device(device_id, "cpu", **named_hints)
+    """Open a device, under TTNN's older name ``CreateDevice``."""
+    return open_device(device_id, **named_hints)

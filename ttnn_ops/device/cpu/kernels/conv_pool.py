@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.device.arrange import Filters
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.panels import Panels, packed
@@ -118,26 +119,6 @@ def _padded(
         blocks=blocks,
     )
     return target
-
-
-class Filters(NamedTuple):
-    """Some taps of a weight. It is also the key of what is derived from them."""
-
-    channels: ops.Channels
-    size: tuple[int, ...]
-    transposed: bool
-    taps: tuple[range, ...]
-
-    def view(self, program: CpuProgram, tensor: Tensor) -> View:
-        """Return them as ``[groups, height, width, inputs, outputs]``."""
-        (groups, inputs, outputs), view = self.channels, program.read(tensor)
-        if len(view.shape) == 2:
-            view = view.reshape((*self.size, inputs, groups, outputs)).permute((3, 0, 1, 2, 4))
-        elif self.transposed:
-            view = view.reshape((groups, inputs, outputs, *self.size)).permute((0, 3, 4, 1, 2))
-        else:
-            view = view.reshape((groups, outputs, inputs, *self.size)).permute((0, 3, 4, 2, 1))
-        return view.take(1, self.taps[0]).take(2, self.taps[1])
 
 
 class Phase(NamedTuple):

@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.arrange import softmax_views
 from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.elementary import CpuMath
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
@@ -149,15 +150,8 @@ def softmax_view(
 @ops.scale_mask_softmax_in_place.kernel(CPU)
 @ops.scale_causal_mask_hw_dims_softmax_in_place.kernel(CPU)
 def softmax(plan: Plan[ops.Softmax], program: CpuProgram) -> None:
-    tensor, dim, scale, mask, mask_shape, rows = plan.attributes
-    source, added = program.read(tensor), None
-    if mask is not None:
-        # The rows of the scores are split into repeats of the mask's.
-        *batch, height, width = tensor.shape.to_rank(max(2, len(tensor.shape)))
-        source, dim = source.reshape((*batch, height // rows, rows, width)), -1
-        added = program.read(mask).reshape((*mask_shape[:-2], 1, *mask_shape[-2:]))
-        added = added.take(-2, range(rows))
-    softmax_view(program, program.write(), source, dim, scale=scale, mask=added)
+    source, dim, added = softmax_views(plan.attributes, program)
+    softmax_view(program, program.write(), source, dim, scale=plan.attributes.scale, mask=added)
 
 
 @kernel

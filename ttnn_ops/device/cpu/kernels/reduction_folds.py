@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.arrange import lines_of
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.launch import blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
@@ -174,15 +175,6 @@ def fold_columns(
         if not running:
             for at, mask in k.vectors(0, width, lanes):
                 target.store(plane * inner + left + at, fold.finish(k, recall(at)), mask)
-
-
-def lines_of(program: CpuProgram, source: View, dims: Collection[int]) -> View:
-    """Return a dense ``[outer, length, inner]``, copying only if the dimensions lie apart."""
-    shape, dims = source.shape, sorted(dim % len(source.shape) for dim in dims)
-    before = [dim for dim in range(dims[-1] if dims else 0) if dim not in dims]
-    after = list(range(len(before) + len(dims), len(shape)))
-    sizes = [math.prod(shape[dim] for dim in part) for part in (before, dims, after)]
-    return program.dense(source.permute([*before, *dims, *after])).reshape(sizes)
 
 
 def walk(lines: View, reverse: bool = False) -> dict[str, int]:

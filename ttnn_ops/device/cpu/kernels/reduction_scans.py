@@ -3,8 +3,9 @@
 from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.arrange import lines_of
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
-from ttnn_ops.device.cpu.kernels.reduction_folds import Total, fold_columns, lines_of, walk
+from ttnn_ops.device.cpu.kernels.reduction_folds import Total, fold_columns, walk
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import ADD, MULTIPLY, Combine
 from ttnn_ops.device.cpu.value import F64, I64

@@ -10,6 +10,7 @@ import math
 from typing import Any, NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.arrange import attention_views
 from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.code import Pointer, Variable
 from ttnn_ops.device.cpu.elementary import CpuMath
@@ -24,7 +25,6 @@ from ttnn_ops.device.cpu.positions import (
 )
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.value import F32, I32, I64, Value
-from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops import transformer_attention as ops
 from ttnn_ops.registry.ops.kv_cache import FARTHEST, IDLE
 from ttnn_ops.registry.plan import Decline, Plan
@@ -277,27 +277,6 @@ def _attend(k: KernelCode, variant: Variant) -> None:
         _Task(k, variant, task).emit()
 
 
-def _views(attention: ops.Attention, program: CpuProgram) -> dict[str, View]:
-    """Return the tensors, with the query, target and mask as ``[users, heads, tokens, ...]``."""
-    users, heads, tokens = attention.shape
-    query, target = program.read(attention.query), program.write()
-    if attention.decodes:
-        query, target = (view.permute((1, 2, 0, 3)) for view in (query, target))
-    elif attention.joins_heads:
-        target = target.reshape((users, tokens, heads, attention.value.shape[3]))
-        target = target.permute((0, 2, 1, 3))
-    views = {"query": query, "target": target}
-    given = {"key": attention.key, "value": attention.value, "sink": attention.sink}
-    views |= {name: program.read(each) for name, each in given.items() if each is not None}
-    if attention.mask is not None:
-        mask, keys = program.read(attention.mask), attention.capacity
-        if attention.decodes:
-            views["mask"] = mask.expand((users, 1, heads, keys)).permute((0, 2, 1, 3))
-        else:
-            views["mask"] = mask.expand((users, heads, tokens, keys))
-    return views
-
-
 def _positions(attention: ops.Attention, program: CpuProgram) -> dict[str, Any]:
     """Return the arguments that say which keys each query sees, and where they lie."""
     (users, _, tokens), capacity = attention.shape, attention.capacity
@@ -331,7 +310,7 @@ def attend(plan: Plan[ops.Attention], program: CpuProgram) -> None:
         raise Decline(f"its kernel takes head sizes up to {_LARGEST_HEAD}")
     if not plan.output.volume:
         return
-    views, arguments = _views(attention, program), _positions(attention, program)
+    views, arguments = attention_views(attention, program), _positions(attention, program)
     lanes = 2 * program.target.lanes
     for name, size in sizes.items():
         arguments |= {f"{name}_size": size, f"{name}_pitch": blocks_of(size, lanes) * lanes}
