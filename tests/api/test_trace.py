@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import ttnn_ops as ttnn
+from ttnn_ops.registry.capture import capture as capture_function
 from ttnn_ops.registry.intercept import INTERCEPTORS
 
 
@@ -193,3 +194,15 @@ def test_a_replay_fills_preallocated_gradients(device, put):
     ttnn.copy_host_to_device_tensor(ttnn.from_torch(torch.tensor([5.0])), x)
     ttnn.execute_trace(device, trace)
     assert target.to_list() == [10]
+
+
+def test_a_captured_function_replays_on_other_tensors(device):
+    weight = upload([2.0], device)
+    x, y = upload([1.0], device), upload([5.0], device)
+    replay, first = capture_function(device, lambda a, b: [a * weight + b, b], [x, x])
+    second = replay([x, y])
+    ttnn.copy_host_to_device_tensor(upload([3.0]), weight)
+    third = replay([y, x])
+    found = [[each.item() for each in results] for results in (first, second, third)]
+    assert found == [[3, 1], [7, 5], [16, 1]]
+    assert not device.traces

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 class Executable(ABC):
     """A compiled program. Its operands are the call's buffers and run-time scalars, in order."""
 
+    #: The slot of the operand that is the result, if the program does nothing else.
+    lent: int | None = None
+
     @abstractmethod
     def run(self, operands: list[Any]) -> list[Buffer]:
         """Return the output buffers. The list of operands may be changed."""
@@ -60,6 +63,11 @@ class Backend(ABC):
 
     def synchronize(self, device_id: int) -> None:  # noqa: B027
         """Wait until a device has finished the work that it was given."""
+
+    def build_graph(self, graph: Any) -> Executable:
+        """Compile a ``registry.graph.Graph``. By default its nodes run in turn."""
+        executable: Executable = graph.in_turn(self)
+        return executable
 
     def release_cached_memory(self) -> None:  # noqa: B027
         """Give memory that no tensor uses back to the system."""

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from ttnn_ops.device.program import Program
 from ttnn_ops.registry.expression import Apply, Expression
+from ttnn_ops.registry.fusion import fusible
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.plan import Decline, Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND
@@ -127,6 +128,7 @@ def attach_pointwise(*ops: Op[..., Any]) -> None:
         operation.kernel(EVERY_BACKEND)(_pointwise)
 
 
+@fusible
 def _pointwise(plan: Plan[Expression], program: Program) -> None:
     program.pointwise(program.write(), plan.attributes)
 

@@ -78,6 +78,18 @@ class Program(ABC):
         """Make an input's bytes the result. Buffers never change, so this serves as a copy."""
         self.lent = self.stored(tensor).slot
 
+    def overwrite(self, tensor: Tensor) -> View:
+        """Return the stored output, as a copy of an input for the kernel to change parts of.
+
+        A back end may then use the input's own memory, if nothing else refers to it.
+        """
+        source, target = (
+            View.dense(view.slot, DataType.UINT8, [tensor.spec.nbytes])
+            for view in (self.stored(tensor), self.stored_output())
+        )
+        self.copy(target, source)
+        return self.stored_output()
+
     def pointwise(self, target: View, expression: Expression) -> None:
         """Evaluate an expression of tensors, views and numbers, broadcast to the target."""
 

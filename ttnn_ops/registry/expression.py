@@ -37,6 +37,12 @@ def map_leaves(expression: Expression, function: Callable[[Any], Any]) -> Expres
     return Apply(expression.formula, tuple(map_leaves(a, function) for a in expression.arguments))
 
 
+def leaves_of(expression: Expression) -> list[Any]:
+    if not isinstance(expression, Apply):
+        return [expression]
+    return [leaf for argument in expression.arguments for leaf in leaves_of(argument)]
+
+
 def as_integers(expression: Expression) -> Apply:
     """Compute a part in integers, even if the whole expression also reads floats."""
     return Apply("as_integers", (expression,))

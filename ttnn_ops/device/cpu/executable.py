@@ -36,7 +36,7 @@ class Lend(Executable):
     """A program whose result is the bytes of one of its inputs."""
 
     def __init__(self, slot: int) -> None:
-        self._slot = slot
+        self.lent = self._slot = slot
 
     def run(self, operands: list[Any]) -> list[Buffer]:
         return [operands[self._slot]]

@@ -3,6 +3,7 @@
 from ttnn_ops.device.formula import Math, Number, formula
 from ttnn_ops.device.program import Program
 from ttnn_ops.registry.expression import Apply, Expression
+from ttnn_ops.registry.fusion import fusible
 from ttnn_ops.registry.ops import core as ops
 from ttnn_ops.registry.plan import Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND
@@ -17,6 +18,7 @@ def saturate_uint16(m: Math, x: Number) -> Number:
 @ops.to_dtype.kernel(EVERY_BACKEND)
 @ops.to_layout.kernel(EVERY_BACKEND)
 @ops.to_memory_config.kernel(EVERY_BACKEND)
+@fusible
 def convert(plan: Plan[Expression], program: Program) -> None:
     source = plan.attributes
     if isinstance(source, Apply):
