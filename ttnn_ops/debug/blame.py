@@ -14,8 +14,6 @@ from ttnn_ops.debug.correlation import Correlation
 from ttnn_ops.debug.injection import EARLIER, Run, Site, Visit
 from ttnn_ops.registry.ops.transfers import from_torch
 
-#: Sites that make less of the error than this are not searched.
-SMALLEST_SHARE = 0.05
 #: One call stands for its site if it makes this much of the site's error.
 _DOMINANT = 0.7
 # In the error measure, a stray NaN or infinity outweighs any finite error of sane size.
@@ -39,6 +37,8 @@ class Suspect:
     calls: int
     call: int | None
     description: str
+    #: In a compiled PyTorch model, the module's name.
+    module: str = ""
 
     def __str__(self) -> str:
         return self.description
@@ -53,6 +53,8 @@ class Blame(Sequence[Suspect]):
     pcc: float
     runs: int
     calls: int
+    #: Sites that make less of the error than this were not searched.
+    smallest_share: float
 
     def __getitem__(self, index: Any) -> Any:
         return self.suspects[index]
@@ -66,7 +68,7 @@ class Blame(Sequence[Suspect]):
         )
         ranked = [f"{rank}. {suspect}" for rank, suspect in enumerate(self, 1)]
         return "\n".join(
-            [heading, *(ranked or [f"No site makes {SMALLEST_SHARE:.0%} of the error."])]
+            [heading, *(ranked or [f"No site makes {100 * self.smallest_share:g}% of the error."])]
         )
 
 
@@ -110,12 +112,12 @@ class Search:
     def alone(self, sites: Collection[Site]) -> float:
         return self.share(lambda site, _: site in sites)
 
-    def worst_sites(self) -> Iterator[tuple[Site, float]]:
+    def worst_sites(self, smallest_share: float) -> Iterator[tuple[Site, float]]:
         """Bisect the sites, always splitting the group that makes the most error."""
         sites = [site for site, visits in self.visits.items() if any(each.lossy for each in visits)]
         order = itertools.count()
         groups = [(-1.0, next(order), sites)] if sites and self.total else []
-        while groups and -groups[0][0] >= SMALLEST_SHARE:
+        while groups and -groups[0][0] >= smallest_share:
             share, _, group = heapq.heappop(groups)
             if len(group) == 1:
                 yield group[0], -share
@@ -144,14 +146,23 @@ class Search:
         number = None if call is None else call + 1
         cause: Literal["kernel", "dtype"] = "kernel" if fault else "dtype"
         return Suspect(
-            site.op, site.location, cause, site.dtype.label, share, alone, len(visits), number, text
+            site.op,
+            site.location,
+            cause,
+            site.dtype.label,
+            share,
+            alone,
+            len(visits),
+            number,
+            text,
+            site.module,
         )
 
 
 def _describe(
     site: Site, visits: list[Visit], call: int | None, fault: str, share: float, alone: float
 ) -> str:
-    place, visit = short_location(site.location), visits[call or 0]
+    place, visit = short_location(site.location, site.module), visits[call or 0]
     noun = ("weight" if visit.weight_of else "tensor") + ("s" if call is None else "")
     subject = f"the {site.dtype.label} result of {site.op} at {place}"
     if fault:
@@ -166,9 +177,10 @@ def _describe(
         lines.append(fault)
     if call is not None:
         which = f"call {call + 1} of {len(visits)} there, " if len(visits) > 1 else ""
-        callers = "".join(f", from {short_location(caller)}" for caller in visit.callers)
+        shown = () if site.module else visit.callers
+        callers = "".join(f", from {short_location(caller)}" for caller in shown)
         lines.append(f"{which}shape {list(visit.shape)}{callers}")
-        if visit.weight_of and site.op != EARLIER:
+        if visit.weight_of and site.op != EARLIER and not site.module:
             op, _, location = visit.weight_of.partition(" at ")
             lines.append(f"used by {op} at {short_location(location)}")
     if site.op == EARLIER:
@@ -176,7 +188,7 @@ def _describe(
     return "\n   ".join(lines)
 
 
-def blame(run: Callable[[], Any], *, top: int = 3) -> Blame:
+def blame(run: Callable[[], Any], *, top: int = 3, smallest_share: float = 0.05) -> Blame:
     """Rank a model's call sites by how much of its final error each one causes.
 
     Args:
@@ -184,12 +196,17 @@ def blame(run: Callable[[], Any], *, top: int = 3) -> Blame:
             it returns none, the tensors that it reads with ``to_torch`` are its outputs. It is
             called many times, each from the same state of torch's random generator.
         top: The most sites to rank.
+        smallest_share: Sites that make less of the error than this are not searched for.
     """
     if not callable(run):
         raise ArgumentError(
             f"blame: run is a {type(run).__name__}; expected a function that runs the model"
         )
+    if not 0 < smallest_share <= 1:
+        raise ArgumentError(f"blame: smallest_share is {smallest_share}; expected above 0, up to 1")
     search = Search(run)
-    suspects = [search.suspect(*found) for found in itertools.islice(search.worst_sites(), top)]
+    worst = itertools.islice(search.worst_sites(smallest_share), top)
+    suspects = [search.suspect(*found) for found in worst]
     suspects.sort(key=lambda each: (-round(each.share, 2), -each.share_alone))
-    return Blame(tuple(suspects), search.pcc, search.runs, sum(map(len, search.visits.values())))
+    calls = sum(map(len, search.visits.values()))
+    return Blame(tuple(suspects), search.pcc, search.runs, calls, smallest_share)

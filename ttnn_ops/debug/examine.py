@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from ttnn_ops.core.callsite import user_stack
+from ttnn_ops.core.callsite import user_module, user_stack
 from ttnn_ops.core.tensor import values_of
 from ttnn_ops.debug import patterns
 from ttnn_ops.debug.candidate import CandidateResultError
@@ -27,7 +27,9 @@ class Examination:
         location, *callers = user_stack()
         specs = ([operand.spec for operand in call.inputs], call.prepared.plan.outputs)
         inputs, outputs = (tuple(sys.intern(repr(spec)) for spec in each) for each in specs)
-        self.record = Record(call.operation.name, location, tuple(callers), inputs, outputs)
+        self.record = Record(
+            call.operation.name, location, tuple(callers), inputs, outputs, user_module()
+        )
         self.result: Any = None
         #: What the kernel raised, which the caller must get too.
         self.error: Exception | None = None

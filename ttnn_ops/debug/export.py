@@ -61,7 +61,7 @@ def _compact(report: Report) -> dict[str, Any]:
     for record in report.records:
         words = (
             record.op,
-            summary.short_location(record.location),
+            summary.short_location(record.location, record.module),
             record.status,
             f"{', '.join(record.inputs)} → {', '.join(record.outputs)}",
             record.reason,

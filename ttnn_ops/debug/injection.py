@@ -15,7 +15,7 @@ import torch
 
 from ttnn_ops.core import formats
 from ttnn_ops.core.buffer import Buffer
-from ttnn_ops.core.callsite import user_stack
+from ttnn_ops.core.callsite import user_module, user_stack
 from ttnn_ops.core.config import DEFAULT_PCC
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
@@ -33,11 +33,12 @@ EARLIER = "earlier"
 
 
 class Site(NamedTuple):
-    """The calls of one op on one line that give one dtype."""
+    """The calls of one op on one line, and in one PyTorch module, that give one dtype."""
 
     op: str
     location: str
     dtype: DataType
+    module: str
 
 
 @dataclass
@@ -80,7 +81,7 @@ class Run:
 
     def _visit(self, op: str, dtype: DataType, shape: tuple[int, ...]) -> tuple[Visit, bool]:
         location, *callers = user_stack()
-        site, visit = Site(op, location, dtype), Visit(tuple(callers), tuple(shape))
+        site, visit = Site(op, location, dtype, user_module()), Visit(tuple(callers), tuple(shape))
         if self.visits is not None:
             self.visits.setdefault(site, []).append(visit)
         self._counts[site] += 1

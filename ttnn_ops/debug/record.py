@@ -21,6 +21,8 @@ class Record:
     #: The specs of the tensors, as ``bfloat16[2, 3] TILE``.
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    #: In a compiled PyTorch model, the module that made the call, as ``named_modules`` names it.
+    module: str = ""
     #: The local verdict: the kernel against the fallback on the same inputs. ``None`` if unchecked.
     passed: bool | None = None
     reason: str = ""

@@ -11,11 +11,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar, overload
 
+from ttnn_ops.core.callsite import user_module, user_stack
 from ttnn_ops.core.config import CONFIG, WATCHERS
 from ttnn_ops.core.errors import MismatchError, TtnnError
 from ttnn_ops.debug import reproducer
 from ttnn_ops.debug.examine import Examination
-from ttnn_ops.debug.record import Report
+from ttnn_ops.debug.record import Record, Report
 from ttnn_ops.debug.shadow import Shadows
 from ttnn_ops.debug.summary import describe_failure, summarise
 from ttnn_ops.debug.verdict import check_pcc
@@ -67,6 +68,14 @@ class Checker:
             if not self.sessions:
                 INTERCEPTORS.remove(self)
                 self._shadows = Shadows()
+
+    def record_fallback(self, name: str, reason: str, seconds: float) -> None:
+        """Record a call that ran in torch because no op of ours stands for it."""
+        location, *callers = user_stack()
+        record = Record(name, location, tuple(callers), (), (), user_module())
+        record.reason, record.fallback_seconds = f"ran in torch: {reason}", seconds
+        for session in self.sessions.copy():
+            session.report.records.append(record)
 
     def __call__(self, call: Call, proceed: Callable[[], Any]) -> Any:
         sessions = self.sessions.copy()

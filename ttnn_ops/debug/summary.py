@@ -27,7 +27,7 @@ def _pcc(value: float | None) -> str:
 
 
 def _at(record: Record) -> str:
-    return f"{record.op} at {short_location(record.location)}"
+    return f"{record.op} at {short_location(record.location, record.module)}"
 
 
 def describe_failure(record: Record) -> str:
