@@ -20,6 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Number])
 class Math(Protocol):
     """The functions that a formula may use. Each keeps the width of its argument."""
 
+    #: False where the result is rounded to bfloat16, so that shorter polynomials will do.
+    precise: bool
+
     def is_float(self, x: Number) -> bool: ...
 
     def like(self, x: Number, value: Number) -> Number:
@@ -68,6 +71,9 @@ class Math(Protocol):
 
     def log(self, x: Number) -> Number: ...
 
+    def fma(self, a: Number, b: Number, c: Number) -> Number:
+        """Return ``a * b + c`` for a float `a`. In float32 the product is not rounded."""
+
     def polynomial(self, x: Number, coefficients: Sequence[float]) -> Number:
         """Evaluate a polynomial, given lowest power first."""
 
@@ -88,9 +94,6 @@ class Math(Protocol):
 
     def expm1(self, x: Number) -> Number:
         """Return ``exp(x) - 1`` for `x` within ±87."""
-
-    def normal_tail(self, x: Number) -> Number:
-        """Return the standard normal's probability above `x`, for `x` from 0 to 14.5."""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,10 @@ class Target:
     registers: int
     has_bfloat16: bool = False
 
+    @property
+    def has_fma(self) -> bool:
+        return self.lanes > 4 or not self.triple.startswith("x86_64")
+
     def scale(self, x: Value, exponent: Value) -> Value:
         """Return ``x * 2**exponent`` for a whole float exponent within ±252."""
         if self.lanes == 16 and x.type.lanes % 16 == 0:

@@ -35,30 +35,36 @@ def div_no_nan(m: Math, a: Number, b: Number) -> Number:
     return m.where(m.equal(b, 0), 0, a / b)
 
 
-@formula(cost=8, wide=True)
+def _floor_of_ratio(m: Math, a: Number, b: Number) -> Number:
+    ratio = m.floor(a / b)
+    # The ratio may have been rounded up to a whole number.
+    return m.where(_falls_short(m.fma(-ratio, b, a), b) & (abs(ratio) <= 2.0**24), ratio - 1, ratio)
+
+
+@formula(cost=6)
 def trunc_divide(m: Math, a: Number, b: Number) -> Number:
     if m.is_float(a):
-        return m.trunc(a / b)
+        return m.copysign(_floor_of_ratio(m, abs(a), abs(b)), a * b)
     # The machine traps on a divisor of 0, and on -1 under the most negative dividend.
     traps = m.equal(b, 0) | m.equal(b, -1)
     return m.where(traps, a * b, m.quotient(a, m.where(traps, 1, b)))
 
 
-@formula(ops.floor_div, cost=8, wide=True)
+@formula(ops.floor_div, cost=6)
 def floor_divide(m: Math, a: Number, b: Number) -> Number:
     if m.is_float(a):
-        return m.floor(a / b)
+        return _floor_of_ratio(m, a, b)
     return trunc_divide(m, a, b) - m.like(a, _falls_short(fmod(m, a, b), b))
 
 
-@formula(ops.fmod, cost=8, wide=True)
+@formula(ops.fmod, cost=6)
 def fmod(m: Math, a: Number, b: Number) -> Number:
     if m.is_float(a):
         return functions.fmod(m, a, b)
     return m.where(m.equal(b, 0), 0, a - b * trunc_divide(m, a, b))
 
 
-@formula(ops.remainder, cost=8, wide=True)
+@formula(ops.remainder, cost=6)
 def remainder(m: Math, a: Number, b: Number) -> Number:
     rest = fmod(m, a, b)
     return m.where(_falls_short(rest, b), rest + b, rest)
@@ -84,11 +90,11 @@ def minimum(m: Math, a: Number, b: Number) -> Number:
     return functions.minimum(m, a, b)
 
 
-@formula(ops.addalpha, cost=2, wide=True)
+@formula(ops.addalpha)
 def addalpha(m: Math, a: Number, b: Number, alpha: Number) -> Number:
-    return a + alpha * b
+    return functions.multiply_add(m, b, alpha, a)
 
 
-@formula(ops.subalpha, cost=2, wide=True)
+@formula(ops.subalpha)
 def subalpha(m: Math, a: Number, b: Number, alpha: Number) -> Number:
-    return a - alpha * b
+    return functions.multiply_add(m, b, -alpha, a)

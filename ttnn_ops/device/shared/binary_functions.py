@@ -13,6 +13,13 @@ from ttnn_ops.registry.ops import binary_functions as ops
 from ttnn_ops.registry.plan import Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND
 
+# Fits like `functions.LOG` and `functions.EXP2`, for float64. Errors: 5e-12 and 2e-9.
+_WIDE_LOG = (0.6666666564415, 0.4000033551444, 0.2853728642741, 0.2358259815344)
+_WIDE_EXP2 = (
+    *(0.6931470444427, 0.2402293055587, 0.05548528059406),
+    *(0.009675451609107, 0.001246784610868, 0.0002161291597725),
+)
+
 
 def _integer_power(m: Math, base: Number, exponent: Number) -> Number:
     def square_and_multiply(rest: Number, factor: Number, total: Number) -> list[Number]:
@@ -24,8 +31,18 @@ def _integer_power(m: Math, base: Number, exponent: Number) -> Number:
     return m.where((exponent < 0) & ~m.equal(abs(base), 1), 0, result)
 
 
+def _positive_power(m: Math, base: Number, exponent: Number) -> Number:
+    n, f = functions.split_power(m, base)
+    # The exponential magnifies the logarithm's error up to 128 times.
+    if m.precise:
+        n, f, exponent = map(m.wide, (n, f, exponent))
+    near_one = functions.log_near_one(m, f, _WIDE_LOG if m.precise else functions.LOG[True])
+    logarithm = m.fma(near_one, functions.LOG2_E, n)
+    return functions.exp2(m, exponent * logarithm, _WIDE_EXP2 if m.precise else ())
+
+
 def _float_power(m: Math, base: Number, exponent: Number) -> Number:
-    size = m.narrow(m.exp(m.wide(exponent) * m.log(m.wide(abs(base)))))
+    size = _positive_power(m, abs(base), exponent)
     is_one = (
         m.equal(exponent, 0)
         | m.equal(base, 1)
@@ -45,25 +62,44 @@ def power(m: Math, a: Number, b: Number) -> Number:
     return m.rarely(~m.equal(b, 2), lambda: _float_power(m, a, b), a * a)
 
 
-@formula(ops.ldexp, ops.ldexp_, cost=12, wide=True)
+@formula(ops.ldexp, ops.ldexp_, cost=4)
 def ldexp(m: Math, a: Number, b: Number) -> Number:
-    # The bound changes no float32 result, and keeps a zero from meeting an overflow.
-    bounded = m.where(abs(b) < math.inf, m.at_most(m.at_least(b, -300), 300), b)
-    return a * m.exp(bounded * math.log(2))
+    def wide() -> Number:
+        # The bound changes no float32 result, and keeps a zero from meeting an overflow.
+        bounded = m.where(abs(b) < math.inf, m.at_most(m.at_least(b, -300), 300), b)
+        return m.narrow(m.wide(a) * m.exp(m.wide(bounded) * math.log(2)))
+
+    return m.rarely(abs(b) > 126, wide, a * functions.exp2(m, b))
 
 
 def _add_logs(m: Math, a: Number, b: Number, unit: float) -> Number:
-    # Equal infinities have no difference.
-    gap = m.where(m.equal(a, b), 0, abs(a - b))
-    return m.at_least(a, b) + functions.log1p(m, m.exp_of_negative(gap * -unit)) / unit
+    """Add the logarithm of ``1 + exp(-gap)`` to the larger operand, which it may cancel."""
+    larger = m.at_least(a, b)
+
+    def gap(a: Number, b: Number) -> Number:
+        # Equal infinities have no difference.
+        return m.where(m.equal(a, b), 0, abs(a - b))
+
+    def wide() -> Number:
+        small = m.exp_of_negative(gap(m.wide(a), m.wide(b)) * -unit)
+        halved = small > 0.4
+        f = m.where(halved, m.fma(small, 0.5, -0.5), small)
+        start = m.where(halved, m.wide(larger) + math.log(2) / unit, m.wide(larger))
+        return m.narrow(m.fma(functions.log_near_one(m, f, functions.LOG_SERIES), 1 / unit, start))
+
+    if m.precise:
+        return wide()
+    small = functions.exp2(m, gap(a, b) * (-unit / math.log(2)), functions.EXP2[True])
+    term = functions.log_near_one(m, small, functions.LOG_OF_FRACTION[True]) * (1 / unit)
+    return m.rarely(abs(larger + term) < term * 2.0**-7, wide, larger + term)
 
 
-@formula(ops.logaddexp, ops.logaddexp_, cost=28, wide=True)
+@formula(ops.logaddexp, ops.logaddexp_, cost=16)
 def logaddexp(m: Math, a: Number, b: Number) -> Number:
     return _add_logs(m, a, b, 1)
 
 
-@formula(ops.logaddexp2, ops.logaddexp2_, cost=28, wide=True)
+@formula(ops.logaddexp2, ops.logaddexp2_, cost=16)
 def logaddexp2(m: Math, a: Number, b: Number) -> Number:
     return _add_logs(m, a, b, math.log(2))
 
@@ -73,15 +109,25 @@ def xlogy(m: Math, a: Number, b: Number) -> Number:
     return m.where(m.equal(a, 0) & ~m.is_nan(b), 0, a * m.log(b))
 
 
-@formula(ops.hypot, cost=6, wide=True)
+@formula(ops.hypot, cost=3)
 def hypot(m: Math, a: Number, b: Number) -> Number:
-    infinite = m.equal(abs(a), math.inf) | m.equal(abs(b), math.inf)
-    return m.where(infinite, math.inf, m.sqrt(a * a + b * b))
+    def wide() -> Number:
+        infinite = m.equal(abs(a), math.inf) | m.equal(abs(b), math.inf)
+        length = m.sqrt(m.wide(a) * m.wide(a) + m.wide(b) * m.wide(b))
+        return m.where(infinite, math.inf, m.narrow(length))
+
+    square = m.fma(a, a, b * b)
+    return m.rarely(~((square > 2.0**-100) & (square < math.inf)), wide, m.sqrt(square))
 
 
-@formula(ops.atan2, cost=16, wide=True)
+@formula(ops.atan2, cost=8)
 def atan2(m: Math, a: Number, b: Number) -> Number:
-    return functions.atan2(m, a, b)
+    steep = abs(a) > abs(b)
+    low, high = m.where(steep, abs(b), abs(a)), m.where(steep, abs(a), abs(b))
+    # Two zeros and two infinities have no ratio.
+    ratio = m.where(m.equal(low, high), m.like(a, high > 0), low / high)
+    angle = functions.arctangent(m, ratio, steep)
+    return m.copysign(m.where(m.bits(b) < 0, math.pi - angle, angle), a)
 
 
 @formula(ops.bias_gelu, ops.bias_gelu_, cost=9)

@@ -1,5 +1,6 @@
 """Formulas of ternary ops."""
 
+from ttnn_ops.device import functions
 from ttnn_ops.device.formula import Math, Number, formula
 from ttnn_ops.device.shared.unary import sin
 from ttnn_ops.registry.ops import ternary as ops
@@ -10,14 +11,20 @@ def where(m: Math, predicate: Number, chosen: Number, other: Number) -> Number:
     return m.where(m.equal(predicate, 0), other, chosen)
 
 
-@formula(ops.mac, cost=2, wide=True)
+@formula(ops.mac)
 def mac(m: Math, a: Number, b: Number, c: Number) -> Number:
-    return a * b + c
+    return functions.multiply_add(m, a, b, c)
 
 
-@formula(ops.addcmul, cost=2, wide=True)
+@formula(ops.addcmul)
 def addcmul(m: Math, a: Number, b: Number, c: Number, value: Number) -> Number:
-    return a + value * (b * c)
+    if not m.is_float(a):
+        return a + value * (b * c)
+
+    def scaled() -> Number:
+        return m.narrow(m.wide(a) + m.wide(value) * (m.wide(b) * m.wide(c)))
+
+    return m.rarely(~m.equal(value, 1), scaled, m.fma(b, c, a))
 
 
 @formula(ops.addcdiv, cost=5, wide=True)

@@ -5,6 +5,15 @@ from ttnn_ops.device.formula import Math, Number, attach_pointwise, formula
 from ttnn_ops.device.shared.unary import tanh
 from ttnn_ops.registry.ops import unary_activation as ops
 
+# (x - tanh(x)) / x**3 in x**2, for |x| <= 1, by `Math.precise`. Errors: 6e-8 and 1e-4.
+_TANHSHRINK = {
+    True: (
+        *(0.3333333, -0.13333131, 0.05393503, -0.021660967),
+        *(0.008220378, -0.002511648, 0.0004210671),
+    ),
+    False: (0.3332994, -0.13223122, 0.048074886, -0.010761533),
+}
+
 attach_pointwise(ops.swish, ops.relu_min, ops.hardtanh)
 
 
@@ -14,9 +23,9 @@ def sigmoid(m: Math, x: Number) -> Number:
     return m.where(x < 0, small, 1) / (1 + small)
 
 
-@formula(ops.log_sigmoid, cost=12)
+@formula(ops.log_sigmoid, cost=8)
 def log_sigmoid(m: Math, x: Number) -> Number:
-    return m.at_most(x, 0) - functions.log1p(m, m.exp_of_negative(-abs(x)))
+    return m.at_most(x, 0) - functions.log1p_of_fraction(m, m.exp_of_negative(-abs(x)))
 
 
 @formula(ops.mish, cost=8)
@@ -27,9 +36,15 @@ def mish(m: Math, x: Number) -> Number:
     return m.at_least(x, -200) * (excess / (excess + 2))
 
 
-@formula(ops.softplus, cost=28, wide=True)
+@formula(ops.softplus, cost=10)
 def softplus(m: Math, x: Number, beta: Number, threshold: Number) -> Number:
-    return m.where(beta * x > threshold, x, -log_sigmoid(m, -beta * x) / beta)
+    def scaled() -> Number:
+        product = m.wide(beta) * m.wide(x)
+        curve = -log_sigmoid(m, -product) / m.wide(beta)
+        return m.where(product > m.wide(threshold), x, m.narrow(curve))
+
+    # The exponential would magnify the rounding of a float32 product.
+    return m.rarely(~m.equal(beta, 1), scaled, m.where(x > threshold, x, -log_sigmoid(m, -x)))
 
 
 @formula(ops.softsign, cost=2)
@@ -38,14 +53,17 @@ def softsign(m: Math, x: Number) -> Number:
     return m.copysign(size / (1 + size), x)
 
 
-@formula(ops.softcap, cost=16, wide=True)
+@formula(ops.softcap, cost=8)
 def softcap(m: Math, x: Number, beta: Number) -> Number:
-    return beta * tanh(m, x / beta)
+    ratio = x / beta
+    near = m.fma(-x, ratio * ratio * m.polynomial(ratio * ratio, _TANHSHRINK[m.precise]), x)
+    return m.where(abs(ratio) < 1, near, beta * tanh(m, ratio))
 
 
-@formula(ops.tanhshrink, cost=14, wide=True)
+@formula(ops.tanhshrink, cost=8)
 def tanhshrink(m: Math, x: Number) -> Number:
-    return x - tanh(m, x)
+    near = x * x * x * m.polynomial(x * x, _TANHSHRINK[m.precise])
+    return m.where(abs(x) < 1, near, x - tanh(m, x))
 
 
 @formula(ops.relu_max, ops.relu6)
@@ -63,9 +81,15 @@ def elu(m: Math, x: Number, alpha: Number) -> Number:
     return m.where(x > 0, x, alpha * m.expm1(m.at_least(m.at_most(x, 0), -87)))
 
 
-@formula(ops.celu, cost=20, wide=True)
+@formula(ops.celu, cost=8)
 def celu(m: Math, x: Number, alpha: Number) -> Number:
-    return m.where(x > 0, x, alpha * functions.expm1(m, x / alpha))
+    def curve(x: Number, alpha: Number) -> Number:
+        return alpha * functions.expm1(m, m.at_most(x, 0) / alpha)
+
+    # These would magnify the rounding of a float32 quotient, or that of a denormal one.
+    unusual = (alpha < 0) | (alpha > 2.0**16)
+    below = m.rarely(unusual, lambda: m.narrow(curve(m.wide(x), m.wide(alpha))), curve(x, alpha))
+    return m.where(x > 0, x, below)
 
 
 @formula(ops.selu, cost=6)
@@ -89,9 +113,11 @@ def hardswish(m: Math, x: Number) -> Number:
     return m.at_least(x, -3) * hardsigmoid(m, x)
 
 
-@formula(ops.hardmish, cost=3, wide=True)
+@formula(ops.hardmish)
 def hardmish(m: Math, x: Number) -> Number:
-    return m.at_least(x, -3) * (m.at_most(m.at_least(x + 2.8, 0), 5) * 0.2)
+    # 2.8 is added in two parts, since the sum may cancel.
+    shifted = (x + 2.799999952316284) + 4.768371564e-08
+    return m.at_least(x, -3) * (m.at_most(m.at_least(shifted, 0), 5) * 0.2)
 
 
 @formula(ops.hardshrink)
