@@ -20,8 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Number])
 class Math(Protocol):
     """The functions that a formula may use. Each keeps the width of its argument."""
 
-    #: False where the result is rounded to bfloat16, so that shorter polynomials will do.
-    precise: bool
+    @property
+    def precise(self) -> bool:
+        """False where the result is rounded to bfloat16, so that shorter polynomials will do."""
 
     def is_float(self, x: Number) -> bool: ...
 
@@ -71,8 +72,9 @@ class Math(Protocol):
 
     def log(self, x: Number) -> Number: ...
 
-    def fma(self, a: Number, b: Number, c: Number) -> Number:
-        """Return ``a * b + c`` for a float `a`. In float32 the product is not rounded."""
+    @property
+    def fma(self) -> Callable[..., Number]:
+        """The function ``a * b + c`` of floats. In float32 the product is not rounded."""
 
     def polynomial(self, x: Number, coefficients: Sequence[float]) -> Number:
         """Evaluate a polynomial, given lowest power first."""

@@ -155,10 +155,10 @@ def reduce_angle(m: Math, x: Number) -> tuple[Number, Number]:
     return angle, m.bits(count)
 
 
-def sine(m: Math, angle: Number, quadrant: Number) -> Number:
+def sine(m: Math, angle: Number, quadrant: Number, precise: bool) -> Number:
     """Return the sine of what `reduce_angle` gives."""
-    even = odd_polynomial(m, angle, _SINE[m.precise])
-    odd = m.polynomial(angle * angle, (1, *_COSINE[m.precise]))
+    even = odd_polynomial(m, angle, _SINE[precise])
+    odd = m.polynomial(angle * angle, (1, *_COSINE[precise]))
     size = m.where(quadrant << 31 < 0, odd, even)
     return m.from_bits(m.bits(size) ^ ((quadrant & 2) << 30))
 

@@ -15,7 +15,11 @@ class CpuMath(Elementary):
     def __init__(self, k: KernelCode, precise: bool) -> None:
         self._k, self._precise = k, precise
         self.where, self.at_least, self.at_most = k.where, k.at_least, k.at_most
-        self.fma = k.fma
+        self.fma = k.fma if k.target.has_fma else self._emulated_fma
+
+    def _emulated_fma(self, *terms: Value | float) -> Value:
+        values = self._k.unify(*terms)
+        return self._k.fma(*(each.to(F64) for each in values)).to(values[0].type)
 
     def is_float(self, x: Value) -> bool:
         return x.type.kind == "float"

@@ -44,7 +44,7 @@ def _floor_of_ratio(m: Math, a: Number, b: Number) -> Number:
 @formula(cost=6)
 def trunc_divide(m: Math, a: Number, b: Number) -> Number:
     if m.is_float(a):
-        return m.copysign(_floor_of_ratio(m, abs(a), abs(b)), a * b)
+        return m.copysign(_floor_of_ratio(m, abs(a), abs(b)), a / b)
     # The machine traps on a divisor of 0, and on -1 under the most negative dividend.
     traps = m.equal(b, 0) | m.equal(b, -1)
     return m.where(traps, a * b, m.quotient(a, m.where(traps, 1, b)))

@@ -2,7 +2,6 @@
 
 from ttnn_ops.device import functions
 from ttnn_ops.device.formula import Math, Number, formula
-from ttnn_ops.device.shared.unary import sin
 from ttnn_ops.registry.ops import ternary as ops
 
 
@@ -40,5 +39,6 @@ def lerp(m: Math, start: Number, end: Number, weight: Number) -> Number:
 
 @formula(ops.snake_beta, cost=16)
 def snake_beta(m: Math, x: Number, alpha: Number, beta: Number) -> Number:
-    ripple = m.wide(sin(m, alpha * x))
+    # The ripple may cancel the input, so a bfloat16 result too needs all its digits.
+    ripple = m.wide(functions.sine(m, *functions.reduce_angle(m, alpha * x), precise=True))
     return m.narrow(m.wide(x) + ripple * ripple / m.wide(beta))

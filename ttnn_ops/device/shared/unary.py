@@ -186,13 +186,13 @@ def real_or_complex_reciprocal(plan: Plan[Expression] | MultiPlan[Pair], program
 
 @formula(ops.sin, cost=6)
 def sin(m: Math, x: Number) -> Number:
-    return m.where(m.equal(x, 0), x, functions.sine(m, *functions.reduce_angle(m, x)))
+    return m.where(m.equal(x, 0), x, functions.sine(m, *functions.reduce_angle(m, x), m.precise))
 
 
 @formula(ops.cos, cost=6)
 def cos(m: Math, x: Number) -> Number:
     angle, quadrant = functions.reduce_angle(m, x)
-    return functions.sine(m, angle, quadrant + 1)
+    return functions.sine(m, angle, quadrant + 1, m.precise)
 
 
 @formula(ops.tan, cost=8)
