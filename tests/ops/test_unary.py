@@ -24,7 +24,7 @@ def test_huge_angles_and_those_next_to_a_right_angle(name, put):
 def test_powers_and_logarithms_of_round_numbers_are_exact(put):
     assert values(ops.exp2(put([-126.0, 10.0, 127.0]))) == [2.0**-126, 1024, 2.0**127]
     assert values(ops.log2(put([2.0**-149, 8.0]))) == [-149, 3]
-    assert values(ops.log10(put([1000.0, 1e10]))) == [3, 10]
+    assert values(ops.log10(put([10.0**n for n in range(11)]))) == list(range(11))
 
 
 def test_activations_give_their_limits_at_infinity(put):

@@ -116,7 +116,11 @@ def log_near_one(m: Math, f: Number, fit: Sequence[float]) -> Number:
 def log(m: Math, x: Number, base: float = math.e) -> Number:
     """Return the logarithm of a float32."""
     n, f = split_power(m, x)
-    return m.fma(n, math.log(2, base), log_near_one(m, f, LOG[m.precise]) * (1 / math.log(base)))
+    rest = log_near_one(m, f, LOG[m.precise]) * (1 / math.log(base))
+    if base == 10 and m.precise:
+        # With log10(2) in two parts, powers of ten come out whole.
+        return m.fma(n, 1233 / 4096, m.fma(n, math.log10(2) - 1233 / 4096, rest))
+    return m.fma(n, math.log(2, base), rest)
 
 
 def log1p(m: Math, x: Number) -> Number:
