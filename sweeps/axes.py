@@ -22,6 +22,8 @@ DATA = [
     "masked",
 ]
 MOVED_DATA = ["wide", "special"]
+#: Data whose long products stay clear of denormals, on which arithmetic is slow.
+NEAR_ONE = "uniform:0.996:1.004"
 
 #: Sizes on both sides of each vector width.
 WIDTHS = [1, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129]
@@ -47,3 +49,13 @@ BROADCASTS = [
 
 #: No activation, then each way to spell one.
 ACTIVATIONS = [None, "relu", "gelu", "silu", "gelu_approx", "tanh"]
+
+#: The axes that a benchmark works along.
+ALONG = ["last", "first", "middle"]
+
+
+def along(shape: tuple[int, ...], axis: str) -> tuple[tuple[int, ...], int]:
+    """Return a shape of about this volume that has one of `ALONG`, and that axis's number."""
+    if axis == "middle":
+        return (4, shape[0] // 4, shape[1]), 1
+    return shape, 0 if axis == "first" else -1

@@ -99,8 +99,8 @@ def _integers(kind: str, source: Source, dtype: DataType) -> NDArray[numpy.int64
 def generate(kind: str, shape: Sequence[int], dtype: DataType, seed: int) -> torch.Tensor:
     """Return data of a kind. For integers, every kind but ``normal`` spans the dtype's range.
 
-    ``below:N`` gives whole numbers from 0 to N - 1, ``between:A:B`` those from A to B, and
-    ``equal:X`` gives X throughout.
+    ``below:N`` gives whole numbers from 0 to N - 1, ``between:A:B`` those from A to B,
+    ``uniform:A:B`` any numbers from A to B, and ``equal:X`` gives X throughout.
     """
     source = Source(shape, seed)
     name, _, argument = kind.partition(":")
@@ -110,6 +110,9 @@ def generate(kind: str, shape: Sequence[int], dtype: DataType, seed: int) -> tor
     elif name == "between":
         low, high = map(int, argument.split(":"))
         values = source.below(min(high - low + 1, 2**63 - 1)) + low
+    elif name == "uniform":
+        start, end = map(float, argument.split(":"))
+        values = start + source.below(2**24) * ((end - start) / 2**24)
     elif name == "equal":
         values = numpy.full(source.count, float(argument))
     elif name not in FLOAT_KINDS:

@@ -43,6 +43,17 @@ def call(*args: Any, **kwargs: Any) -> Arguments:
     return Arguments(args, kwargs)
 
 
+@dataclass(frozen=True)
+class Staged:
+    """A torch baseline whose operands a torch user holds in another form, such as channels-last."""
+
+    #: Takes the op's arguments, converts them off the clock, and returns the call to time.
+    bind: Callable[..., Callable[[], Any]]
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.bind(*args, **kwargs)()
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     #: An op; or the name of a sweep module in TTNN's form, which brings its own `script`.

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import torch
+
 import ttnn_ops
 from sweeps.declare import library_grids
-from ttnn_ops.registry.operation import Op
+from sweeps.grid import Staged
+from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.reference import map_tensors
 
 _ROUNDS = 5
@@ -16,12 +19,17 @@ _ROUND_SECONDS = 2e-4
 
 
 def torch_call(
-    op: Op[..., Any], made: tuple[Any, ...], eager: Callable[..., Any]
+    op: Operation[..., Any],
+    made: tuple[Any, ...],
+    eager: Callable[..., Any],
+    convert: Callable[[ttnn_ops.Tensor], Any] = ttnn_ops.to_torch,
+    place: str = "cpu",
 ) -> Callable[[], Any]:
-    """Bind a torch function to the same arguments as an op's call."""
-    args, kwargs = map_tensors(
-        op.parameters.without_shared(*made), ttnn_ops.Tensor, ttnn_ops.to_torch
-    )
+    """Bind a torch function to the same arguments as an op's call, on torch's device `place`."""
+    own = map_tensors(op.parameters.without_shared(*made), ttnn_ops.Tensor, convert)
+    args, kwargs = map_tensors(own, ttnn_ops.Device, lambda _: torch.device(place))
+    if isinstance(eager, Staged):
+        return eager.bind(*args, **kwargs)
     return partial(eager, *args, **kwargs)
 
 

@@ -8,7 +8,7 @@ import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
-from sweeps.grids.unary import is_distinct
+from sweeps.grids.unary import POSITIVE, is_distinct
 from sweeps.inputs import Given
 from ttnn_ops import DataType, UnaryOpType, UnaryWithParam
 from ttnn_ops.registry.operation import Op
@@ -110,8 +110,10 @@ refuses(*_IN_PLACE, grows=(call(Input((1, 3)), Input((2, 3))), "input_tensor_a h
 
 
 def same_shape(shape: Shape, dtype: DataType, other: str) -> Arguments:
-    b = {"tensor": Input(shape, dtype), "row": Input(shape[-1:], dtype), "scalar": 0.5}[other]
-    return call(Input(shape, dtype), b)
+    whole, row, column = (Input(each, dtype) for each in (shape, shape[1:], (shape[0], 1)))
+    if other == "outer":
+        return call(column, row)
+    return call(whole, {"tensor": whole, "row": row, "column": column, "scalar": 0.5}[other])
 
 
 def by_ones(shape: Shape, dtype: DataType) -> Arguments:
@@ -119,9 +121,9 @@ def by_ones(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), Input(shape, dtype, "equal:1"))
 
 
-timed(ops.add, torch.add, other=["tensor", "row"])(same_shape)
+timed(ops.add, torch.add, other=["tensor", "row", "column", "outer"])(same_shape)
 timed(ops.subtract, torch.sub, other=["tensor"])(same_shape)
-timed(ops.multiply, torch.mul, other=["tensor", "scalar"])(same_shape)
+timed(ops.multiply, torch.mul, other=["tensor", "column", "scalar"])(same_shape)
 timed(ops.add_, torch.Tensor.add_)(by_ones)
 timed(ops.subtract_, torch.Tensor.sub_)(by_ones)
 timed(ops.multiply_, torch.Tensor.mul_)(by_ones)
@@ -161,9 +163,10 @@ def sweep_binary(
     dtypes: Sequence[DataType] = (*axes.FLOATS, *axes.INTEGERS),
     *,
     scalars: bool = True,
+    domain: str = "normal",
     **options: list[Any],
 ) -> None:
-    """Give a binary op the family's grids. `options` has the values of its own keywords."""
+    """Give a binary op the family's grids. `domain` and `options` are as for a unary op."""
     in_place, typical = op.name.endswith("_"), dtypes[0]
     plain = [dtype for dtype in dtypes if dtype in (*axes.PLAIN_FLOATS, ops.int32, ops.int64)]
     first = {name: choices[0] for name, choices in options.items()}
@@ -200,11 +203,9 @@ def sweep_binary(
             operand = Input((5, 37), typical)
             return call(operand, operand, **{keyword: ["neg", "relu"]}, **first)
 
-    @timed(op, eager)
+    @timed(op, eager, dtype=axes.PLAIN_FLOATS if typical.is_float else [ops.int32])
     def whole(shape: Shape, dtype: DataType) -> Arguments:
-        operand = Input(
-            shape, dtype if dtype in dtypes else typical, "equal:1" if in_place else "normal"
-        )
+        operand = Input(shape, dtype, "equal:1" if in_place else domain)
         return call(operand, operand, **first)
 
     mismatched = call(Input((2, 3), typical), Input((2, 4), typical), **first)
@@ -217,7 +218,7 @@ def _torch_form(op: Op[..., Any]) -> Callable[..., Any]:
 
 
 _op: Op[..., Any]
-for _op in (ops.divide, ops.remainder, ops.fmod, ops.maximum, ops.minimum, ops.pow):
+for _op in (ops.divide, ops.remainder, ops.fmod, ops.maximum, ops.minimum):
     sweep_binary(_op, _torch_form(_op))
 for _op in (
     *(
@@ -250,29 +251,32 @@ for _op in (
     ops.ldexp_,
     ops.logaddexp,
     ops.logaddexp2,
-    ops.xlogy,
     ops.hypot,
     ops.atan2,
 ):
     sweep_binary(_op, _torch_form(_op), axes.FLOATS)
 for _op in (ops.bitwise_and, ops.bitwise_or, ops.bitwise_xor):
     sweep_binary(_op, _torch_form(_op), [*axes.INTEGERS, DataType.BOOL])
-for _op in (ops.bitwise_left_shift, ops.bitwise_right_shift, ops.gcd, ops.lcm):
+for _op in (ops.gcd, ops.lcm):
     sweep_binary(_op, _torch_form(_op), axes.INTEGERS)
-for _op in (ops.rsub, ops.rsub_):
-    sweep_binary(_op, torch.rsub)
-for _op in (ops.squared_difference, ops.squared_difference_):
-    sweep_binary(_op, lambda a, b: (a - b).square_())
-for _op in (ops.bias_gelu, ops.bias_gelu_):
-    sweep_binary(_op, lambda a, b: torch.nn.functional.gelu(a + b), axes.FLOATS)
+for _op in (ops.bitwise_left_shift, ops.logical_left_shift):
+    sweep_binary(_op, torch.bitwise_left_shift, axes.INTEGERS, domain="below:32")
+for _op in (ops.bitwise_right_shift, ops.logical_right_shift):
+    sweep_binary(_op, torch.bitwise_right_shift, axes.INTEGERS, domain="below:32")
 
+sweep_binary(ops.pow, torch.pow, domain=POSITIVE)
+sweep_binary(ops.xlogy, torch.xlogy, axes.FLOATS, domain=POSITIVE)
+sweep_binary(ops.rsub, torch.rsub)
+sweep_binary(ops.rsub_, lambda a, b: torch.sub(b, a, out=a))
+sweep_binary(ops.squared_difference, lambda a, b: (a - b).square_())
+sweep_binary(ops.squared_difference_, lambda a, b: a.sub_(b).square_())
+sweep_binary(ops.bias_gelu, lambda a, b: torch.nn.functional.gelu(a + b), axes.FLOATS)
+sweep_binary(ops.bias_gelu_, lambda a, b: torch.ops.aten.gelu_(a.add_(b)), axes.FLOATS)
 sweep_binary(ops.div, torch.div, rounding_mode=[None, "floor", "trunc"])
 sweep_binary(ops.floor_div, torch.floor_divide)
 sweep_binary(ops.div_no_nan, lambda a, b: (a / b).masked_fill_(b == 0, 0), axes.FLOATS)
-sweep_binary(ops.logaddexp_, torch.logaddexp, axes.FLOATS)
-sweep_binary(ops.logaddexp2_, torch.logaddexp2, axes.FLOATS)
-sweep_binary(ops.logical_left_shift, torch.bitwise_left_shift, axes.INTEGERS)
-sweep_binary(ops.logical_right_shift, torch.bitwise_right_shift, axes.INTEGERS)
+sweep_binary(ops.logaddexp_, lambda a, b: torch.logaddexp(a, b, out=a), axes.FLOATS)
+sweep_binary(ops.logaddexp2_, lambda a, b: torch.logaddexp2(a, b, out=a), axes.FLOATS)
 sweep_binary(ops.addalpha, torch.add, scalars=False, alpha=[3, -0.7])
 sweep_binary(ops.subalpha, torch.sub, scalars=False, alpha=[3, -0.7])
 sweep_binary(ops.nextafter, torch.nextafter, axes.PLAIN_FLOATS, scalars=False)
@@ -340,7 +344,7 @@ def polynomials(coeffs: list[float], dtype: DataType, data: str) -> Arguments:
     return call(Input((33, 37), dtype, data), coeffs)
 
 
-@timed(ops.polyval)
+@timed(ops.polyval, lambda x, c: (c[0] * x + c[1]) * x + c[2])
 def polynomial_speed(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), [0.5, -2, 1])
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 import ttnn_ops as ops
 from sweeps import DEVICE, Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import Conv2dConfig, DataType, PaddingMode
 
 Shape = tuple[int, ...]
@@ -135,18 +136,29 @@ def _declare(op: Any) -> None:
         padding=(layer(padding=(-1, -1)), "padding is"),
     )
 
-    @timed(op, partial(_eager, op.name), kind=["dense", "depthwise"])
+    @timed(op, Staged(partial(_channels_last, op.name)), kind=["dense", "1x1", "depthwise"])
     def layers(shape: Shape, dtype: DataType, kind: str) -> Arguments:
-        count, side = min(shape[1], 256), min(shape[0] // 4, 56)
-        image = (1, 1, side * side) if op is ops.conv1d else (1, side, side)
-        return layer((count, count, 1 if kind == "dense" else count), image, dtype, padding=(1, 1))
+        rows, columns = shape
+        count, side = min(max(columns // 8, min(columns, 32)), 256), min(rows // 4, 56)
+        # A dense layer of 16M elements would take torch many seconds in bfloat16.
+        batch = max(1, rows * columns // (count * side * side))
+        batch = batch if kind == "depthwise" else min(batch, 1 if kind == "dense" else 4)
+        image = (batch, 1, side * side) if op is ops.conv1d else (batch, side, side)
+        taps, padding = ((1, 1), (0, 0)) if kind == "1x1" else ((3, 3), (1, 1))
+        channels = (count, count, count if kind == "depthwise" else 1)
+        return layer(channels, image, dtype, kernel_size=taps, padding=padding)
 
 
-def _eager(
+def _channels_last(
     name: str, *, input_tensor: torch.Tensor, weight_tensor: torch.Tensor, groups: int, **rest: Any
-) -> Any:
-    images = input_tensor.movedim(-1, 1)
-    return getattr(functional, name)(images, weight_tensor, padding=1, groups=groups)
+) -> Callable[[], Any]:
+    images, weight = input_tensor.movedim(-1, 1), weight_tensor
+    if name == "conv1d":
+        # torch has no channels-last form of rank 3, and would transpose on every call.
+        name, images, weight = "conv2d", images.unsqueeze(2), weight.unsqueeze(2)
+    weight = weight.to(memory_format=torch.channels_last)
+    padding = [size // 2 for size in weight.shape[2:]]
+    return partial(getattr(functional, name), images, weight, padding=padding, groups=groups)
 
 
 for _op in (ops.conv2d, ops.conv1d, ops.conv_transpose2d):

@@ -1,13 +1,14 @@
 """Grids of pools."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import torch
 from torch.nn import functional
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType
 
 Shape = tuple[int, ...]
@@ -81,10 +82,7 @@ def _declare(op: Any, build: Callable[..., Arguments], eager: Callable[..., Any]
 
     refuses(op, integers=(build(Input((1, 4, 4, 2), ops.int32)), "input_tensor has dtype int32"))
 
-    def in_torch(images: torch.Tensor, *sizes: Any) -> Any:
-        return eager(images.movedim(-1, 1))
-
-    @timed(op, in_torch)
+    @timed(op, Staged(lambda images, *sizes: partial(eager, images.movedim(-1, 1))))
     def images(shape: Shape, dtype: DataType) -> Arguments:
         return build(Input((1, shape[0] // 8, shape[1] // 8, 64), dtype))
 

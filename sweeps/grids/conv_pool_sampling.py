@@ -1,5 +1,6 @@
 """Grids of resampling ops."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -7,6 +8,7 @@ from torch.nn import functional
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType
 
 Shape = tuple[int, ...]
@@ -43,10 +45,10 @@ def values(data: str, dtype: DataType) -> Arguments | None:
 
 
 def _interpolate(images: torch.Tensor, scale: int, mode: str) -> Any:
-    return functional.interpolate(images.movedim(-1, 1), scale_factor=scale, mode=mode)
+    return partial(functional.interpolate, images.movedim(-1, 1), scale_factor=scale, mode=mode)
 
 
-@timed(ops.upsample, _interpolate, mode=_MODES)
+@timed(ops.upsample, Staged(_interpolate), mode=_MODES)
 def doubled(shape: Shape, dtype: DataType, mode: str) -> Arguments:
     return call(Input((1, shape[0] // 8, shape[1] // 8, 32), dtype), 2, mode=mode)
 

@@ -159,22 +159,33 @@ refuses(ops.uniform, ops.bernoulli, integers=(call(Input((2,), ops.int32)), "has
 
 
 # The values of empty are zeros, so it is timed beside the torch op that does the same work.
-@timed(ops.zeros, lambda shape, dtype, device: torch.zeros(shape, dtype=dtype.torch_dtype))
-@timed(ops.empty, lambda shape, dtype, device: torch.zeros(shape, dtype=dtype.torch_dtype))
-@timed(ops.ones, lambda shape, dtype, device: torch.ones(shape, dtype=dtype.torch_dtype))
+@timed(
+    ops.zeros,
+    lambda shape, dtype, device: torch.zeros(shape, dtype=dtype.torch_dtype, device=device),
+)
+@timed(
+    ops.empty,
+    lambda shape, dtype, device: torch.empty(shape, dtype=dtype.torch_dtype, device=device),
+)
+@timed(
+    ops.ones, lambda shape, dtype, device: torch.ones(shape, dtype=dtype.torch_dtype, device=device)
+)
 def constant(shape: Shape, dtype: DataType) -> Arguments:
     return call(shape, dtype, device=DEVICE)
 
 
 @timed(ops.zeros_like, torch.zeros_like)
-@timed(ops.empty_like, torch.zeros_like)
+@timed(ops.empty_like, torch.empty_like)
 @timed(ops.ones_like, torch.ones_like)
 def constant_like(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype))
 
 
 @timed(
-    ops.full, lambda shape, value, dtype, device: torch.full(shape, value, dtype=dtype.torch_dtype)
+    ops.full,
+    lambda shape, value, dtype, device: torch.full(
+        shape, value, dtype=dtype.torch_dtype, device=device
+    ),
 )
 def filled(shape: Shape, dtype: DataType) -> Arguments:
     return call(shape, 2.5, dtype, device=DEVICE)
@@ -185,6 +196,8 @@ def filled_like(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), 2.5)
 
 
-@timed(ops.arange, lambda end, dtype, device: torch.arange(end, dtype=dtype.torch_dtype))
+@timed(
+    ops.arange, lambda end, dtype, device: torch.arange(end, dtype=dtype.torch_dtype, device=device)
+)
 def counted(shape: Shape, dtype: DataType) -> Arguments:
     return call(math.prod(shape), dtype=dtype, device=DEVICE)

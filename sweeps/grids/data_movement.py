@@ -235,8 +235,9 @@ refuses(
 )
 
 
-@timed(ops.concat, torch.cat, dim=[0, -1])
-def two_halves(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+@timed(ops.concat, torch.cat, axis=axes.ALONG)
+def two_halves(shape: Shape, dtype: DataType, axis: str) -> Arguments:
+    shape, dim = axes.along(shape, axis)
     return call([Input(_resized(shape, dim, shape[dim] // 2), dtype)] * 2, dim)
 
 

@@ -139,15 +139,15 @@ refuses(
 )
 
 
-@timed(ops.gather, torch.gather)
-def shuffled_rows(shape: Shape, dtype: DataType) -> Arguments:
-    return call(Input(shape, dtype), 1, _indices(shape, shape[1], ops.int64))
+@timed(ops.gather, torch.gather, dim=[1, 0])
+def shuffled(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+    return call(Input(shape, dtype), dim, _indices(shape, shape[dim], ops.int64))
 
 
-@timed(ops.scatter, torch.scatter)
-@timed(ops.scatter_add, torch.scatter_add)
-def scattered_rows(shape: Shape, dtype: DataType) -> Arguments:
-    return call(*shuffled_rows(shape, dtype).args, Input(shape, dtype))
+@timed(ops.scatter, torch.scatter, dim=[1, 0])
+@timed(ops.scatter_add, torch.scatter_add, dim=[1, 0])
+def scatter_speed(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+    return call(*shuffled(shape, dtype, dim).args, Input(shape, dtype))
 
 
 @timed(ops.tosa_gather, lambda x, index: x.index_select(1, index[0]))

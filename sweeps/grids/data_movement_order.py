@@ -66,9 +66,9 @@ refuses(
 refuses(ops.nonzero, output_tensor=(call(_ROW, output_tensor=_ROW), "several results"))
 
 
-@timed(ops.sort, torch.sort)
-def rows(shape: Shape, dtype: DataType) -> Arguments:
-    return call(Input(shape, dtype))
+@timed(ops.sort, torch.sort, dim=[-1, 0])
+def speed(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+    return call(Input(shape, dtype), dim)
 
 
 @timed(ops.nonzero, lambda x: x.flatten().nonzero())

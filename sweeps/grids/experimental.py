@@ -103,7 +103,8 @@ def partial_sums(shape: Shape, dtype: DataType) -> Arguments:
 
 @timed(experimental.minimal_matmul, torch.matmul)
 def square_weight(shape: Shape, dtype: DataType) -> Arguments:
-    return call(Input(shape, dtype), Input((shape[1], shape[1]), dtype))
+    rows, inner = (min(size, 1024) for size in shape)
+    return call(Input((rows, inner), dtype), Input((inner, inner), dtype))
 
 
 def user_scores(shape: Shape, dtype: DataType) -> Arguments:

@@ -1,5 +1,7 @@
 """Grids of rotary embeddings."""
 
+import torch
+
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
 from ttnn_ops import DataType, bfloat8_b, bfloat16, experimental, float32
 
@@ -62,12 +64,17 @@ refuses(
 )
 
 
-@timed(_HALVES)
+def _eager_halves(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
+    first, second = x.chunk(2, -1)
+    return x * cos + torch.cat([-second, first], -1) * sin
+
+
+@timed(_HALVES, _eager_halves)
 def heads(shape: Shape, dtype: DataType) -> Arguments:
     table = Input((1, 1, shape[0], 64), dtype)
     return call(Input((1, max(1, shape[1] // 64), shape[0], 64), dtype), table, table)
 
 
-@timed(_LLAMA)
+@timed(_LLAMA, lambda x, cos, sin, turn: x * cos + (x.view(-1, 32) @ turn).view_as(x) * sin)
 def llama_heads(shape: Shape, dtype: DataType) -> Arguments:
     return call(*heads(shape, dtype).args, Input((1, 1, 32, 32), dtype))

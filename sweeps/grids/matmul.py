@@ -1,11 +1,13 @@
 """Grids of matrix products."""
 
+from functools import partial
 from types import SimpleNamespace
 
 import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType
 
 Shape = tuple[int, ...]
@@ -103,7 +105,15 @@ def products(shape: Shape, dtype: DataType, kind: str) -> Arguments:
     return call(Input((min(rows, 1024), inner), dtype), Input((inner, inner), dtype))
 
 
-@timed(ops.linear, lambda x, weight, bias: torch.addmm(bias, x, weight), tokens=[1, 128])
+@Staged
+def _eager_linear(
+    x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor
+) -> partial[torch.Tensor]:
+    # As nn.Linear holds its weight.
+    return partial(torch.nn.functional.linear, x, weight.T.contiguous(), bias)
+
+
+@timed(ops.linear, _eager_linear, tokens=[1, 128])
 def layer(shape: Shape, dtype: DataType, tokens: int) -> Arguments:
     x = Input((min(tokens, shape[0]), shape[0]), dtype)
     return call(x, Input(shape, dtype), bias=Input(shape[-1:], dtype))

@@ -117,9 +117,10 @@ refuses(
 )
 
 
-@timed(ops.softmax_in_place, torch.softmax, dim=[-1])
-@timed(ops.softmax, torch.softmax, dim=[-1, 0])
-def scores(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+@timed(ops.softmax_in_place, lambda x, dim: torch.softmax(x, dim, out=x), axis=["last"])
+@timed(ops.softmax, torch.softmax, axis=axes.ALONG)
+def scores(shape: Shape, dtype: DataType, axis: str) -> Arguments:
+    shape, dim = axes.along(shape, axis)
     return call(Input(shape, dtype), dim)
 
 
@@ -133,12 +134,16 @@ def weighted(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), weight=Input(shape[-1:], dtype))
 
 
-def _eager_masked(scores: torch.Tensor, scale: float, mask: torch.Tensor) -> torch.Tensor:
+def eager_masked(scores: torch.Tensor, scale: float, mask: torch.Tensor) -> torch.Tensor:
     return torch.softmax(torch.add(mask, scores, alpha=scale), -1)
 
 
-@timed(ops.scale_mask_softmax, _eager_masked)
-@timed(ops.scale_mask_softmax_in_place, _eager_masked)
-@timed(_CAUSAL, _eager_masked)
+def eager_masked_in_place(scores: torch.Tensor, scale: float, mask: torch.Tensor) -> torch.Tensor:
+    return torch.softmax(torch.add(mask, scores, alpha=scale, out=scores), -1, out=scores)
+
+
+@timed(ops.scale_mask_softmax, eager_masked)
+@timed(ops.scale_mask_softmax_in_place, eager_masked_in_place)
+@timed(_CAUSAL, eager_masked_in_place)
 def masked_scores(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), 0.125, Input(shape[-1:], dtype))

@@ -1,9 +1,12 @@
 """Grids of group norm and batch norm."""
 
+from functools import partial
+
 import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType
 
 Shape = tuple[int, ...]
@@ -99,8 +102,9 @@ refuses(
 )
 
 
-def _eager_group_norm(images: torch.Tensor, num_groups: int) -> torch.Tensor:
-    return torch.group_norm(images.permute(0, 3, 1, 2), num_groups)
+@Staged
+def _eager_group_norm(images: torch.Tensor, num_groups: int) -> partial[torch.Tensor]:
+    return partial(torch.group_norm, images.permute(0, 3, 1, 2), num_groups)
 
 
 @timed(ops.group_norm, _eager_group_norm)
@@ -108,10 +112,12 @@ def pixels(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input((2, 1, shape[0] // 2, shape[1]), dtype), num_groups=8)
 
 
+@Staged
 def _eager_batch_norm(
     images: torch.Tensor, running_mean: torch.Tensor, running_var: torch.Tensor
-) -> torch.Tensor:
-    return torch.nn.functional.batch_norm(images, running_mean.flatten(), running_var.flatten())
+) -> partial[torch.Tensor]:
+    statistics = running_mean.flatten(), running_var.flatten()
+    return partial(torch.nn.functional.batch_norm, images, *statistics)
 
 
 @timed(ops.batch_norm, _eager_batch_norm)

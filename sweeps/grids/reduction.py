@@ -160,13 +160,22 @@ refuses(
 )
 
 
-@timed(ops.sum, torch.sum, dim=[-1, 0])
-@timed(ops.mean, torch.mean, dim=[-1, 0])
-@timed(ops.max, torch.amax, dim=[-1, 0])
-@timed(ops.min, torch.amin, dim=[-1, 0])
-@timed(ops.var, torch.var, dim=[-1, 0])
-@timed(ops.std, torch.std, dim=[-1, 0])
-@timed(ops.prod, torch.prod, dim=[-1, 0])
-@timed(ops.argmax, torch.argmax, dim=[-1, 0])
-def one_dim(shape: Shape, dtype: DataType, dim: int) -> Arguments:
-    return call(Input(shape, dtype), dim)
+_ALONG = [*axes.ALONG, "all"]
+
+
+@timed(ops.sum, torch.sum, axis=_ALONG)
+@timed(ops.mean, torch.mean, axis=_ALONG)
+@timed(ops.max, torch.amax, axis=_ALONG)
+@timed(ops.min, torch.amin, axis=_ALONG)
+@timed(ops.var, torch.var, axis=_ALONG)
+@timed(ops.std, torch.std, axis=_ALONG)
+@timed(ops.argmax, torch.argmax, axis=_ALONG)
+def speed(shape: Shape, dtype: DataType, axis: str, data: str = "normal") -> Arguments:
+    shape, dim = axes.along(shape, axis)
+    tensor = Input(shape, dtype, data)
+    return call(tensor) if axis == "all" else call(tensor, dim)
+
+
+@timed(ops.prod, torch.prod, axis=_ALONG)
+def product_speed(shape: Shape, dtype: DataType, axis: str) -> Arguments:
+    return speed(shape, dtype, axis, axes.NEAR_ONE)

@@ -59,9 +59,9 @@ refuses(
 )
 
 
-@timed(ops.topk, torch.topk)
-def best_few(shape: Shape, dtype: DataType) -> Arguments:
-    return call(Input(shape, dtype), 8)
+@timed(ops.topk, torch.topk, dim=[-1, 0])
+def best_few(shape: Shape, dtype: DataType, dim: int) -> Arguments:
+    return call(Input(shape, dtype), 8, dim)
 
 
 def _sample(

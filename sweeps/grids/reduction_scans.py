@@ -53,7 +53,8 @@ refuses(
 )
 
 
-@timed(ops.cumsum, torch.cumsum, dim=[-1, 0])
-@timed(ops.cumprod, torch.cumprod, dim=[-1, 0])
-def one_dim(shape: Shape, dtype: DataType, dim: int) -> Arguments:
-    return call(Input(shape, dtype), dim)
+@timed(ops.cumsum, torch.cumsum, axis=axes.ALONG)
+@timed(ops.cumprod, torch.cumprod, axis=axes.ALONG)
+def speed(shape: Shape, dtype: DataType, axis: str) -> Arguments:
+    shape, dim = axes.along(shape, axis)
+    return call(Input(shape, dtype, axes.NEAR_ONE), dim)

@@ -1,8 +1,7 @@
 """Grids of the softmax of attention scores."""
 
-import torch
-
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grids.normalization import eager_masked, eager_masked_in_place
 from ttnn_ops import DataType, bfloat8_b, transformer
 
 Shape = tuple[int, ...]
@@ -33,13 +32,14 @@ refuses(
 )
 
 
-def _eager(x: torch.Tensor, head_size: int, attention_mask: torch.Tensor) -> torch.Tensor:
-    return torch.add(attention_mask, x, alpha=head_size**-0.5).softmax(-1)
-
-
 def masked_scores(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype), head_size=64, attention_mask=Input(shape[1:], dtype))
 
 
-for _op in _OPS:
-    timed(_op, _eager)(masked_scores)
+for _op, _eager in zip(_OPS, (eager_masked, eager_masked_in_place), strict=True):
+    timed(
+        _op,
+        lambda x, head_size, attention_mask, eager=_eager: eager(
+            x, head_size**-0.5, attention_mask
+        ),
+    )(masked_scores)

@@ -212,16 +212,21 @@ def _token(shape: Shape, dtype: DataType) -> Input:
     return Input((1, 1, *_cache(shape, dtype).shape[1::2]), dtype)
 
 
+def _prompt(shape: Shape) -> Shape:
+    """Cap a timed shape at 8 heads of 2,048 tokens, whose scores are 32M elements."""
+    return min(shape[0], 2048), min(shape[1], 512) if shape[0] > 1024 else shape[1]
+
+
 @timed(_PREFILL, torch_attention, is_causal=[True, False])
 def sequence(shape: Shape, dtype: DataType, is_causal: bool) -> Arguments:
-    return call(*[_cache(shape, dtype)] * 3, is_causal=is_causal)
+    return call(*[_cache(_prompt(shape), dtype)] * 3, is_causal=is_causal)
 
 
 @timed(
     _CHUNK, lambda q, k, v, table, _: torch_attention(q, *_gathered(k, v, table), is_causal=True)
 )
 def first_chunk(shape: Shape, dtype: DataType) -> Arguments:
-    return call(_cache(shape, dtype), *_paged(shape, dtype), 0)
+    return call(_cache(_prompt(shape), dtype), *_paged(_prompt(shape), dtype), 0)
 
 
 @timed(_DECODE, lambda q, k, v, **_: torch_attention(q.transpose(1, 2), k, v).transpose(1, 2))

@@ -122,30 +122,58 @@ refuses(*_JOINS, rank=(call(Input((2, 3))), "expected (batch, heads, tokens, hea
 refuses(experimental.nlp_concat_heads_decode, heads=(call(_FUSED, num_heads=5), "expected 1 to 4"))
 
 
-def _time(operation: Op[..., Any], shape_of: Callable[[int, int], Shape], **given: int) -> None:
-    """Time an op beside its fallback, whose views are made dense as the op's results are."""
-
-    def eager(*args: Any, **kwargs: Any) -> Any:
-        assert operation.reference is not None
-        result = operation.reference.function(*args, **kwargs)
-        if isinstance(result, torch.Tensor):
-            return result.contiguous()
-        return [each.contiguous() for each in result]
-
+def _time(
+    operation: Op[..., Any],
+    shape_of: Callable[[int, int], Shape],
+    eager: Callable[..., Any],
+    **given: int,
+) -> None:
     @timed(operation, eager)
     def copies(shape: Shape, dtype: DataType) -> Arguments:
         return call(Input(shape_of(*shape), dtype), **given)
 
 
-_time(transformer.split_query_key_value_and_split_heads, lambda r, c: (1, r, 3 * c), num_heads=8)
-for _op in (
-    experimental.nlp_create_qkv_heads,
-    experimental.nlp_create_qkv_heads_decode,
-    experimental.split_query_key_value_and_split_heads,
+def _eager_split(fused: torch.Tensor, num_heads: int) -> tuple[torch.Tensor, ...]:
+    query, key, value = fused.view(1, fused.shape[-2], 3, num_heads, -1).permute(2, 0, 3, 1, 4)
+    return query.contiguous(), key.mT.contiguous(), value.contiguous()
+
+
+def _eager_split_decode(fused: torch.Tensor, num_heads: int) -> list[torch.Tensor]:
+    parts = fused.view(1, fused.shape[-2], 3, num_heads, -1).unbind(2)
+    return [part.contiguous() for part in parts]
+
+
+def _eager_heads(fused: torch.Tensor, size: int) -> torch.Tensor:
+    return fused.view(1, fused.shape[-2], -1, size).transpose(1, 2)
+
+
+_time(
+    transformer.split_query_key_value_and_split_heads,
+    lambda r, c: (1, r, 3 * c),
+    _eager_split,
+    num_heads=8,
+)
+for _op, _eager in (
+    (experimental.nlp_create_qkv_heads, _eager_split),
+    (experimental.nlp_create_qkv_heads_decode, _eager_split_decode),
+    (experimental.split_query_key_value_and_split_heads, _eager_split),
 ):
-    _time(_op, lambda rows, columns: (1, 1, rows, 3 * columns), num_heads=8)
-_time(experimental.nlp_create_qkv_heads_falcon7b, lambda rows, _: (1, 1, rows, 4672))
-_time(experimental.nlp_create_qkv_heads_segformer, lambda r, c: (1, 1, r, c // 32 * 32))
+    _time(_op, lambda rows, columns: (1, 1, rows, 3 * columns), _eager, num_heads=8)
+_time(
+    experimental.nlp_create_qkv_heads_falcon7b,
+    lambda rows, columns: (1, 1, max(1, rows * columns // 4672), 4672),
+    lambda x: [part.contiguous() for part in _eager_heads(x, 64).split([71, 1, 1], 1)],
+)
+_time(
+    experimental.nlp_create_qkv_heads_segformer,
+    lambda rows, columns: (1, 1, rows, columns // 32 * 32),
+    lambda x: [_eager_heads(x, 32).contiguous()] * 3,
+)
 for _join in _JOINS:
-    _time(_join, lambda rows, columns: (1, 8, rows, columns // 8))
-_time(experimental.nlp_concat_heads_decode, lambda r, c: (1, r, 8, c // 8), num_heads=8)
+    _time(_join, lambda r, c: (1, 8, r, c // 8), lambda x: x.transpose(1, 2).flatten(2))
+_time(
+    experimental.nlp_concat_heads_decode,
+    lambda rows, columns: (1, max(32, rows), 8, columns // 8),
+    lambda x, num_heads: x.view(1, 1, x.shape[1], -1),
+    num_heads=8,
+)

@@ -10,9 +10,11 @@ from torch.nn import functional
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType, GeluVariant, UnaryOpType, UnaryWithParam
 from ttnn_ops.registry.operation import Op
 
+POSITIVE = "uniform:0.01:10"
 _SHAPES = [
     *axes.SHAPES,
     *axes.EMPTY_SHAPES,
@@ -34,12 +36,14 @@ def sweep_unary(
     *,
     integers: bool = False,
     booleans: bool = False,
+    domain: str = "normal",
     **options: list[Any],
 ) -> None:
     """Give a unary op the family's grids.
 
-    `eager` is torch's own kernel, if the fallback is not. `options` has the values to try for each
-    of the op's own keywords.
+    `eager` is torch's own kernel, if the fallback is not. `domain` is the data to time it on, since
+    torch is slow where the result is NaN. `options` has the values to try for each of the op's own
+    keywords.
     """
     declared = op.parameters.signature.parameters
 
@@ -67,7 +71,7 @@ def sweep_unary(
 
     @timed(op, eager)
     def whole(shape: tuple[int, ...], dtype: DataType) -> Arguments:
-        return call(Input(shape, dtype), **first)
+        return call(Input(shape, dtype, domain), **first)
 
     refuses(op, number=(call(1.0, **first), "expected Tensor"))
     if not booleans:
@@ -76,14 +80,21 @@ def sweep_unary(
 
 
 for _op in (
-    *(ops.exp, ops.exp2, ops.expm1, ops.log, ops.log2, ops.log10, ops.log1p),
-    *(ops.sqrt, ops.rsqrt, ops.cbrt, ops.deg2rad, ops.rad2deg),
-    *(ops.sin, ops.cos, ops.tan, ops.asin, ops.acos, ops.atan),
-    *(ops.sinh, ops.cosh, ops.tanh, ops.asinh, ops.acosh, ops.atanh),
-    *(ops.erf, ops.erfc, ops.erfinv, ops.i0, ops.i1, ops.lgamma, ops.digamma, ops.multigammaln),
+    *(ops.exp, ops.exp2, ops.expm1, ops.cbrt, ops.deg2rad, ops.rad2deg),
+    *(ops.sin, ops.cos, ops.tan, ops.atan, ops.sinh, ops.cosh, ops.tanh, ops.asinh),
+    *(ops.erf, ops.erfc, ops.i0, ops.i1, ops.lgamma, ops.digamma),
     *(ops.sigmoid, ops.sigmoid_accurate, ops.log_sigmoid, ops.tanhshrink, ops.frac),
 ):
     sweep_unary(_op)
+
+for _op in (ops.log, ops.log2, ops.log10, ops.log1p, ops.sqrt, ops.rsqrt):
+    sweep_unary(_op, domain=POSITIVE)
+
+for _op in (ops.asin, ops.acos, ops.atanh, ops.erfinv):
+    sweep_unary(_op, domain="uniform:-0.99:0.99")
+
+for _op in (ops.acosh, ops.multigammaln):
+    sweep_unary(_op, domain="uniform:2:10")
 
 for _op in (*(ops.relu, ops.relu6, ops.square, ops.neg, ops.sign, ops.floor, ops.ceil, ops.trunc),):
     sweep_unary(_op, integers=True)
@@ -103,7 +114,7 @@ sweep_unary(ops.logical_not, torch.logical_not, integers=True, booleans=True)
 sweep_unary(ops.identity, integers=True, booleans=True)
 sweep_unary(ops.fill, integers=True, booleans=True, fill_value=[-3, 0.1, 2**31 + 5])
 sweep_unary(ops.round, torch.round, integers=True, decimals=[0, 2, 25])
-sweep_unary(ops.logit, torch.logit, eps=[None, 1e-6, 0.7])
+sweep_unary(ops.logit, torch.logit, domain="uniform:0.01:0.99", eps=[None, 1e-6, 0.7])
 sweep_unary(ops.rpow, lambda x, exponent: exponent**x, exponent=[2.5, -2, 0])
 sweep_unary(
     ops.rdiv, lambda x, value: value / x, value=[3, -0.1], rounding_mode=[None, "floor", "trunc"]
@@ -114,24 +125,39 @@ sweep_unary(ops.gelu, functional.gelu, variant=list(GeluVariant))
 sweep_unary(ops.silu, functional.silu)
 sweep_unary(ops.swish, functional.silu)
 sweep_unary(ops.mish, functional.mish)
-sweep_unary(ops.hardmish)
+sweep_unary(ops.hardmish, lambda x: x * (x + 2.8).clamp_(0, 5).div_(5))
 sweep_unary(ops.softsign, functional.softsign)
 sweep_unary(ops.hardsigmoid, functional.hardsigmoid)
 sweep_unary(ops.hardswish, functional.hardswish)
 sweep_unary(ops.softplus, functional.softplus, beta=[1.0, -0.3], threshold=[20.0, 1.5])
 sweep_unary(ops.softcap, beta=[30, 0.3])
-sweep_unary(ops.relu_max, integers=True, upper_limit=[6, -0.3])
+sweep_unary(
+    ops.relu_max,
+    lambda x, upper_limit: x.clamp(0, upper_limit),
+    integers=True,
+    upper_limit=[6, -0.3],
+)
 sweep_unary(ops.relu_min, integers=True, lower_limit=[-2, 0.3])
 sweep_unary(ops.leaky_relu, negative_slope=[0.01, -3])
 sweep_unary(ops.elu, alpha=[1.0, -0.3])
 sweep_unary(ops.celu, functional.celu, alpha=[1.0, 0.3, -3])
 sweep_unary(ops.selu, functional.selu, scale=[1.0507, -2], alpha=[1.67326, 0.3])
-sweep_unary(ops.xielu, alpha_p=[0.8, -2], alpha_n=[0.8, 0.3])
+sweep_unary(
+    ops.xielu,
+    lambda x: torch.where(x > 0, x * (0.8 * x + 0.5), 0.8 * x.clamp(max=-1e-6).expm1() - 0.3 * x),
+    alpha_p=[0.8, -2],
+    alpha_n=[0.8, 0.3],
+)
 sweep_unary(ops.hardtanh, integers=True, min_val=[-1.0, 0.3], max_val=[1.0, 50])
 sweep_unary(ops.hardshrink, functional.hardshrink, lambd=[0.5, 0.7])
 sweep_unary(ops.softshrink, functional.softshrink, lambd=[0.5, 0.7])
 sweep_unary(ops.threshold, functional.threshold, integers=True, threshold=[1, 0.7], value=[-9, 0.1])
-sweep_unary(ops.heaviside, integers=True, value=[2, 0.5])
+sweep_unary(
+    ops.heaviside,
+    Staged(lambda x, value: partial(torch.heaviside, x, x.new_tensor(value))),
+    integers=True,
+    value=[2, 0.5],
+)
 sweep_unary(ops.clamp, torch.clamp, integers=True, min=[-1, 3], max=[2, 0.7])
 sweep_unary(ops.clip, torch.clip, integers=True, min=[-1, 3], max=[2, 0.7])
 
@@ -159,12 +185,17 @@ def multiples_of_ten(decimals: int, dtype: DataType, data: str) -> Arguments:
     return call(Input((65, 67), dtype, data), decimals=decimals)
 
 
-@timed(ops.bitwise_not)
+@timed(ops.bitwise_not, dtype=[ops.int32])
 def integer_speed(shape: tuple[int, ...], dtype: DataType) -> Arguments:
-    return call(Input(shape, ops.int32))
+    return call(Input(shape, dtype))
 
 
-@timed(ops.logical_not_, torch.Tensor.logical_not_, data=["special", "bits"])
+@timed(ops.logical_not_, torch.Tensor.logical_not_)
+def in_place_speed(shape: tuple[int, ...], dtype: DataType) -> Arguments:
+    return call(Input(shape, dtype))
+
+
+@sweep(ops.logical_not_, shape=[(16, 40)], dtype=axes.PLAIN_FLOATS, data=["special", "bits"])
 def in_place(shape: tuple[int, ...], dtype: DataType, data: str) -> Arguments:
     return call(Input(shape, dtype, data))
 

@@ -1,0 +1,1 @@
+"""Whole models, beside transformers, torch.compile, ONNX Runtime, OpenVINO and llama.cpp."""

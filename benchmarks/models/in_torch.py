@@ -1,0 +1,73 @@
+"""transformers, eagerly and under ``torch.compile``."""
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch._inductor.config
+
+from benchmarks.models.contender import Contender, Steps, Unavailable, decoder, forward_pass
+from benchmarks.models.workloads import Forward, Workload
+
+
+def _converted(workload: Workload, place: str) -> Any:
+    if workload.dtype == "bfloat8_b":
+        raise Unavailable("torch has no block formats")
+    model = copy.deepcopy(workload.model).to(place, getattr(torch, workload.dtype))
+    if workload.name == "llama":
+        # As loading the model in this dtype leaves it: the frequencies stay in float32.
+        model.model.rotary_emb = copy.deepcopy(workload.model.model.rotary_emb).to(place)
+    return model.to(memory_format=torch.channels_last)
+
+
+def _forward_pass(workload: Workload, model: Any, forward: Callable[..., Any]) -> Contender:
+    inputs = workload.inputs()
+
+    def upload(values: torch.Tensor) -> torch.Tensor:
+        if values.is_floating_point():
+            return values.to(model.device, model.dtype, memory_format=torch.channels_last)
+        return values.to(model.device)
+
+    return forward_pass(workload.dtype, lambda: forward(*map(upload, inputs)).cpu())
+
+
+def _decoder(workload: Workload, model: Any, step: Callable[..., Any], cache: Any) -> Contender:
+    """`cache` has a fixed size, or is ``None`` for one that grows."""
+
+    def generate(prompt: list[int]) -> Steps:
+        if cache is not None:
+            cache.reset()
+        result = model(torch.tensor([prompt], device=model.device), past_key_values=cache)
+        while True:
+            token = result.logits[:, -1:].argmax(-1)
+            yield int(token), result.logits[0, -1]
+            result = step(token, past_key_values=result.past_key_values)
+
+    return decoder(workload.dtype, workload, generate)
+
+
+def eager(workload: Workload, place: str) -> Contender:
+    model = _converted(workload, place)
+    if workload.name == "llama":
+        return _decoder(workload, model, model, None)
+    return _forward_pass(workload, model, Forward(model))
+
+
+def compiled(workload: Workload, place: str) -> Contender:
+    """Use the fastest usual settings: packed weights on the CPU, and CUDA graphs on a GPU."""
+    from transformers import StaticCache
+
+    model = _converted(workload, place)
+    mode = "reduce-overhead" if place == "cuda" else None
+    torch.compiler.reset()
+    with torch._inductor.config.patch(freezing=place == "cpu"):
+        if workload.name == "llama":
+            cache = StaticCache(model.config, max_cache_len=sum(workload.sizes))
+            return _decoder(workload, model, torch.compile(model, mode=mode, dynamic=False), cache)
+        forward = torch.compile(Forward(model), mode=mode, dynamic=False)
+        result = _forward_pass(workload, model, forward)
+        # A CUDA graph is recorded on the second call.
+        for _ in range(2 * (place == "cuda")):
+            result.run()
+        return result
