@@ -79,7 +79,9 @@ def interleaved(
     # The first round finds each turn's length, and counts only for calls that fill a turn.
     for number in range(rounds + 1):
         for index, function in enumerate(functions):
-            if samples[index] and (spent[index] > budget or len(samples[index]) == rounds):
+            # One sample may be an accident, so a second is worth more time.
+            allowed = {0: math.inf, 1: 3 * budget}.get(len(samples[index]), budget)
+            if spent[index] > allowed or len(samples[index]) == rounds:
                 continue
             if pause:
                 time.sleep(pause)

@@ -32,25 +32,26 @@ def _forward_pass(workload: Workload, model: Any, forward: Callable[..., Any]) -
     return forward_pass(workload.dtype, lambda: forward(*map(upload, inputs)).cpu())
 
 
-def _decoder(workload: Workload, model: Any, step: Callable[..., Any], cache: Any) -> Contender:
-    """`cache` has a fixed size, or is ``None`` for one that grows."""
-
+def _decoder(
+    workload: Workload, model: Any, step: Callable[..., Any], empty_cache: Callable[[], Any]
+) -> Contender:
     def generate(prompt: list[int]) -> Steps:
-        if cache is not None:
-            cache.reset()
-        result = model(torch.tensor([prompt], device=model.device), past_key_values=cache)
+        cache = empty_cache()
+        tokens, forward = torch.tensor([prompt], device=model.device), model
         while True:
-            token = result.logits[:, -1:].argmax(-1)
-            yield int(token), result.logits[0, -1]
-            result = step(token, past_key_values=result.past_key_values)
+            logits = forward(tokens, None, None, cache).logits
+            tokens, forward = logits[:, -1:].argmax(-1), step
+            yield int(tokens), logits[0, -1]
 
     return decoder(workload.dtype, workload, generate)
 
 
 def eager(workload: Workload, place: str) -> Contender:
+    from transformers import DynamicCache
+
     model = _converted(workload, place)
     if workload.name == "llama":
-        return _decoder(workload, model, model, None)
+        return _decoder(workload, model, model, lambda: DynamicCache(config=model.config))
     return _forward_pass(workload, model, Forward(model))
 
 
@@ -64,7 +65,8 @@ def compiled(workload: Workload, place: str) -> Contender:
     with torch._inductor.config.patch(freezing=place == "cpu"):
         if workload.name == "llama":
             cache = StaticCache(model.config, max_cache_len=sum(workload.sizes))
-            return _decoder(workload, model, torch.compile(model, mode=mode, dynamic=False), cache)
+            step = torch.compile(model, mode=mode, dynamic=False)
+            return _decoder(workload, model, step, lambda: cache.reset() or cache)
         forward = torch.compile(Forward(model), mode=mode, dynamic=False)
         result = _forward_pass(workload, model, forward)
         # A CUDA graph is recorded on the second call.

@@ -1,5 +1,6 @@
 """What a torch call consists of, found by watching the kernels that it dispatches to."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -31,11 +32,15 @@ class Anatomy(TorchDispatchMode):
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.steps: list[Step] = []
+        #: The time inside torch's kernels, which on a GPU is only that of launching them.
+        self.seconds = 0.0
 
     def __torch_dispatch__(
         self, overload: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
+        start = time.perf_counter()
         step = Step(overload, args, kwargs or {}, overload(*args, **(kwargs or {})))
+        self.seconds += time.perf_counter() - start
         if not overload.is_view and step.name not in _MOVE_NOTHING:
             self.steps.append(step)
         return step.result

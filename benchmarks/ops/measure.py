@@ -1,7 +1,6 @@
 """Timing one case."""
 
 import contextlib
-import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,11 +73,9 @@ class Trial:
 
     calls: Sides
     results: list[Any]
-    expected: Any
     #: Whether our results are all buffers that the inputs had before.
     lends: bool
     anatomy: Anatomy
-    torch_seconds: float
 
 
 def _trial(case: Case, shape: Shape, device: Device) -> Trial:
@@ -90,10 +87,8 @@ def _trial(case: Case, shape: Shape, device: Device) -> Trial:
         for result in results
     )
     with Anatomy() as anatomy:
-        start = time.perf_counter()
-        expected = calls.theirs()
-        seconds = time.perf_counter() - start
-    return Trial(calls, results, expected, lends, anatomy, seconds)
+        calls.theirs()
+    return Trial(calls, results, lends, anatomy)
 
 
 def trial(case: Case, device: Device, seed: int = 0) -> Trial:
@@ -124,7 +119,11 @@ def measure(case: Case, device: Device, seed: int, budget: float) -> Row:
     zero_copy = first.lends or not anatomy.steps
     # On a small tensor, the dispatcher through which the form is called costs more than it saves.
     out = None if case.size == "small" or isinstance(theirs, Renewed) else anatomy.out_form()
-    slow = first.torch_seconds if operations and first.torch_seconds > _ONCE_SECONDS else None
+    slow = (
+        anatomy.seconds
+        if device.backend.name == "cpu" and anatomy.seconds > _ONCE_SECONDS
+        else None
+    )
     # The results go back to their allocators, as they do between the calls that are timed.
     del first, tensors, anatomy
     functions = [ours] if slow else [ours, theirs, *filter(None, [out])]

@@ -65,7 +65,13 @@ def _goals(rows: Sequence[Row], limits: Limits) -> Iterator[Goal]:
         return row.share(limits)[0]
 
     moving = [row for row in rows if not row.zero_copy]
-    for figure, chosen in (("Geometric mean", rows), ("The same without zero-copy rows", moving)):
+    means = {
+        "Geometric mean": rows,
+        "The same without zero-copy rows": moving,
+        # Without bfloat16 instructions, torch's bfloat16 products are many times slower.
+        "The same in float32 alone": [row for row in moving if row.dtype == "float32"],
+    }
+    for figure, chosen in means.items():
         if chosen:
             mean = mean_ratio(chosen)
             yield Goal(figure, f"{times(mean)} over {len(chosen):,} rows", "2.50x", mean >= 2.5)
