@@ -8,7 +8,10 @@ from contextvars import ContextVar
 from types import FrameType
 from typing import NamedTuple
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+import torch
+
+TORCH_PACKAGE = os.path.dirname(torch.__file__) + os.sep
+_LIBRARIES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, TORCH_PACKAGE)
 
 
 class Origin(NamedTuple):
@@ -38,9 +41,9 @@ def user_module() -> str:
 
 
 def user_frame(skip: int = 0) -> tuple[FrameType, int]:
-    """Return the innermost frame outside the library, and its ``stacklevel`` for our caller."""
+    """Return the innermost frame outside us and torch, and its ``stacklevel`` for our caller."""
     frame, level = sys._getframe(1 + skip), 1 + skip
-    while frame.f_back is not None and frame.f_code.co_filename.startswith(_PACKAGE):
+    while frame.f_back is not None and frame.f_code.co_filename.startswith(_LIBRARIES):
         frame, level = frame.f_back, level + 1
     return frame, level
 

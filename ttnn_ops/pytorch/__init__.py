@@ -1,0 +1,1 @@
+"""The ``torch.compile`` back end: PyTorch models on the registry's ops."""
