@@ -21,6 +21,14 @@ def lines_of(program: Program, source: View, dims: Collection[int]) -> View:
     return program.dense(source.permute([*before, *dims, *after])).reshape(sizes)
 
 
+def start_from(program: Program, tensor: Tensor) -> View:
+    """Return where the output's values go, holding an input's values to begin with."""
+    if program.write().dtype is tensor.dtype:
+        return program.overwrite(tensor)
+    program.copy(program.write(), program.read(tensor))
+    return program.write()
+
+
 def attention_views(attention: Attention, program: Program) -> dict[str, View]:
     """Return the tensors, with the query, target and mask as ``[users, heads, tokens, ...]``."""
     users, heads, tokens = attention.shape

@@ -5,9 +5,10 @@ from typing import Any
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.tensor import Tensor
-from ttnn_ops.device.cpu.code import Index, Pointer
+from ttnn_ops.device.cpu.code import Index
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.program import CpuProgram
+from ttnn_ops.device.cpu.runs import copy_run
 from ttnn_ops.device.cpu.value import I64, U8, Value
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops.kv_cache import Integers, out_of_range
@@ -74,18 +75,12 @@ def cache_arguments(program: CpuProgram, cache: Tensor, table: Tensor | None) ->
     }
 
 
-def copy_bytes(k: KernelCode, target: Pointer, source: Pointer, count: Value) -> None:
-    lanes = 4 * k.target.lanes
-    for at, mask in k.vectors(0, count, lanes):
-        target.store(at, source.load(at, lanes, mask), mask)
-
-
 @kernel
 def _take_rows(k: KernelCode) -> None:
     first, row_bytes = k.buffer("first", I64)[0], k.size("row_bytes")
     require(k, "row", first, k.size("limit"), 0)
     source = k.buffer("source", U8) + first * row_bytes
-    copy_bytes(k, k.buffer("target", U8), source, k.size("count") * row_bytes)
+    copy_run(k, k.buffer("target", U8), source, k.size("count") * row_bytes)
 
 
 def take_rows(program: CpuProgram, tensor: Tensor, start: View, count: int) -> View:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from ttnn_ops.device.cpu.code import Index
 from ttnn_ops.device.cpu.kernel import KernelCode
+from ttnn_ops.device.cpu.launch import blocks_of
 from ttnn_ops.device.cpu.value import F64, Type, Value
 
 #: A float32 lane adds up at most this many terms before its sum moves on in float64.
 RUN = 128
+_MOST_SCRATCH_TASKS = 32
 
 #: Gives the terms at a position, under a mask.
 Terms = Callable[[Value, Value | None], Sequence[Value]]
@@ -40,6 +42,12 @@ ADD = Combine(Value.__add__, 0, 0)
 MULTIPLY = Combine(Value.__mul__, 1, 1)
 LARGER = Combine(_larger, -math.inf, -(2**63))
 SMALLER = Combine(_smaller, math.inf, 2**63 - 1)
+
+
+def scratch_tasks(rows: int) -> tuple[int, int]:
+    """Return a count of tasks that is small, as each needs scratch space, and the rows of each."""
+    share = blocks_of(rows, _MOST_SCRATCH_TASKS)
+    return blocks_of(rows, share), share
 
 
 def row_sums(

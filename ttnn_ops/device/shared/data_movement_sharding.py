@@ -2,6 +2,7 @@
 
 import math
 
+from ttnn_ops.device.arrange import start_from
 from ttnn_ops.device.program import Program
 from ttnn_ops.device.shared.core import convert
 from ttnn_ops.device.view import View
@@ -28,7 +29,5 @@ def take_rows(plan: Plan[ops.Rows], program: Program) -> None:
 def replace_rows(plan: Plan[ops.Rows], program: Program) -> None:
     whole, rows, part = plan.attributes
     assert part is not None
-    target, source = _matrix(program.write()), _matrix(program.read(whole))
-    for kept in (range(rows.start), range(rows.stop, target.shape[0])):
-        program.copy(target.take(0, kept), source.take(0, kept))
+    target = _matrix(start_from(program, whole))
     program.copy(target.take(0, rows), _matrix(program.read(part)))

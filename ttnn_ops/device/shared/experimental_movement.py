@@ -1,5 +1,6 @@
 """Experimental data movement as strided copies."""
 
+from ttnn_ops.device.arrange import start_from
 from ttnn_ops.device.program import Program
 from ttnn_ops.device.shared.data_movement import reshape
 from ttnn_ops.registry.ops import experimental_movement as ops
@@ -11,8 +12,8 @@ ops.view.kernel(EVERY_BACKEND)(reshape)
 
 @ops.slice_write.kernel(EVERY_BACKEND)
 def slice_write(plan: Plan[ops.SliceWrite], program: Program) -> None:
-    (part, whole, ranges), target = plan.attributes, program.write()
-    program.copy(target, program.read(whole))
+    part, whole, ranges = plan.attributes
+    target = start_from(program, whole)
     for dim, indices in enumerate(ranges):
         target = target.take(dim, indices)
     program.copy(target, program.read(part))

@@ -1,10 +1,11 @@
-"""Embedding: check every index, then copy rows as they are stored."""
+"""Embedding: rows are copied as they are stored."""
 
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.device.cpu.indices import checked_indices
+from ttnn_ops.device.cpu.indices import read_indices, require_index
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.value import I64, U8
+from ttnn_ops.device.cpu.runs import copy_run
+from ttnn_ops.device.cpu.value import U8
 from ttnn_ops.registry.ops import embedding as ops
 from ttnn_ops.registry.plan import Plan
 
@@ -13,11 +14,9 @@ from ttnn_ops.registry.plan import Plan
 def _gather_rows(k: KernelCode, dtype: DataType) -> None:
     indices, row_bytes = k.array("indices", dtype), k.size("row_bytes")
     table, target = k.buffer("table", U8), k.buffer("target", U8)
-    lanes = 4 * k.target.lanes
     for task in k.tasks():
-        row, result = table + indices.load(task).to(I64) * row_bytes, target + task * row_bytes
-        for at, mask in k.vectors(0, row_bytes, lanes):
-            result.store(at, row.load(at, lanes, mask), mask)
+        row = require_index(k, indices.load(task))
+        copy_run(k, target + task * row_bytes, table + row * row_bytes, row_bytes)
 
 
 @ops.embedding.kernel(CPU)
@@ -25,7 +24,7 @@ def embedding(plan: Plan[ops.Embedding], program: CpuProgram) -> None:
     tensor, weight = plan.attributes
     output = program.stored_output()
     rows, row_bytes = weight.shape[-2], weight.dtype.row_bytes(weight.shape[-1])
-    indices = checked_indices(program, tensor, rows, f"{weight} has {rows} rows")
+    indices = read_indices(program, tensor, rows, f"{weight} has {rows} rows")
     gathered = (
         output if output.dtype is weight.dtype else program.scratch(output.shape, weight.dtype)
     )
@@ -36,6 +35,7 @@ def embedding(plan: Plan[ops.Embedding], program: CpuProgram) -> None:
         indices=indices,
         table=program.stored(weight),
         target=gathered,
+        limit=rows,
         row_bytes=row_bytes,
     )
     if gathered is not output:

@@ -5,12 +5,12 @@ from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.positions import (
     cache_arguments,
     cache_row,
-    copy_bytes,
     explain_ranges,
     read_integers,
     require,
 )
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
+from ttnn_ops.device.cpu.runs import copy_run
 from ttnn_ops.device.cpu.value import I64, U8
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops import experimental_cache as paged_ops
@@ -33,7 +33,7 @@ def _place_rows(k: KernelCode, paged: bool, may_idle: bool) -> None:
                 for token in k.loop(0, k.size("tokens")):
                     row = cache_row(k, paged, owner, head, (start + token) % k.size("period"))
                     line = source + (first + token * token_step) * row_bytes
-                    copy_bytes(k, target + row * row_bytes, line, row_bytes)
+                    copy_run(k, target + row * row_bytes, line, row_bytes)
 
 
 @ops.fill_cache.kernel(CPU)
