@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ttnn_ops.device.cpu.code import Index
 from ttnn_ops.device.cpu.kernel import KernelCode
 from ttnn_ops.device.cpu.launch import blocks_of
-from ttnn_ops.device.cpu.value import F64, Type, Value
+from ttnn_ops.device.cpu.value import F64, I32, Type, Value
 
 #: A float32 lane adds up at most this many terms before its sum moves on in float64.
 RUN = 128
@@ -42,6 +42,18 @@ ADD = Combine(Value.__add__, 0, 0)
 MULTIPLY = Combine(Value.__mul__, 1, 1)
 LARGER = Combine(_larger, -math.inf, -(2**63))
 SMALLER = Combine(_smaller, math.inf, 2**63 - 1)
+
+
+def order_key(k: KernelCode, x: Value) -> Value:
+    """Return an int32 that orders as a float32 does. The zeros tie, and all NaNs come last."""
+    bits = x.bitcast(I32)
+    size = bits & 0x7FFFFFFF
+    return k.where(x.is_nan(), 0x7FFFFFFF, k.where(bits < 0, -size, size))
+
+
+def lane_numbers(k: KernelCode, element: Type, lanes: int) -> Value:
+    numbers = ", ".join(f"{element} {lane}" for lane in range(lanes))
+    return Value(k, element.times(lanes), f"<{numbers}>")
 
 
 def scratch_tasks(rows: int) -> tuple[int, int]:

@@ -8,6 +8,7 @@ from ttnn_ops.device.cpu.array import RAW
 from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
+from ttnn_ops.device.cpu.runs import copy_run
 from ttnn_ops.device.cpu.value import F32, U32, Value
 from ttnn_ops.registry.ops import conv_pool_sampling as ops
 from ttnn_ops.registry.plan import Plan
@@ -25,8 +26,7 @@ def _nearest(k: KernelCode, dtype: DataType) -> None:
         for column in k.loop(0, width):
             pixel = line + k.table("columns")[column]
             result = target + (task * width + column) * channels
-            for at, mask in k.vectors(0, channels, k.lanes):
-                result.store(at, pixel.load(at, k.lanes, mask), mask)
+            copy_run(k, result, pixel, channels)
 
 
 def _neighbours(entry: Pointer) -> list[tuple[Value, Value]]:

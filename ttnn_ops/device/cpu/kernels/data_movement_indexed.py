@@ -51,11 +51,11 @@ class _Block(NamedTuple):
     @staticmethod
     def numbered(k: KernelCode, number: Value) -> "_Block":
         column_blocks, row_blocks = k.size("column_blocks"), k.size("row_blocks")
-        band = number // column_blocks
-        left, right = k.block(number % column_blocks, k.size("block_columns"), k.size("columns"))
-        planes = k.offsets("planes", band // row_blocks, 3)
+        strip = number // row_blocks
+        left, right = k.block(strip % column_blocks, k.size("block_columns"), k.size("columns"))
+        planes = k.offsets("planes", strip // column_blocks, 3)
         starts = (plane + left * k.size(f"column_step{i}") for i, plane in enumerate(planes))
-        rows = k.block(band % row_blocks, k.size("block_rows"), k.size("rows"))
+        rows = k.block(number % row_blocks, k.size("block_rows"), k.size("rows"))
         return _Block(rows, right - left, *starts)
 
     def pairs(self, k: KernelCode, dtype: DataType, walk: _Walk) -> Iterator[tuple[Value, ...]]:
@@ -121,13 +121,17 @@ def _ranked(view: View) -> View:
     return view if view.shape else view.unsqueeze(0)
 
 
+def _lists_slices(indexed: ops.Indexed) -> bool:
+    return indexed.indices.spec.volume != math.prod(indexed.shape)
+
+
 def _indices(program: CpuProgram, indexed: ops.Indexed) -> View:
     tensor, dim = indexed.tensor, indexed.dim
     limit = (tensor.shape or (1,))[dim]
     bound = f"{tensor} has size {limit} along dim {dim}"
     indices = read_indices(program, indexed.indices, limit, bound)
     # A list of slices is short, and no walk would read it if the slices are empty.
-    if indices.volume != math.prod(indexed.shape):
+    if _lists_slices(indexed):
         check_indices(program, indices, limit)
     return indices.reshape(indexed.index_shape).expand(indexed.shape)
 
@@ -202,7 +206,11 @@ def scatter(plan: Plan[ops.Indexed], program: CpuProgram) -> None:
     else:
         source = program.constant(indexed.source, target.dtype).expand(indexed.shape)
     if indexed.reduce is None or not indices.volume:
-        start_from(program, indexed.tensor)
+        if _lists_slices(indexed):
+            start_from(program, indexed.tensor)
+        else:
+            # A bad index may yet stop the walk, and must leave the input as it was.
+            program.copy(target, program.read(indexed.tensor))
         _launch_move(program, [indices, source, target], dim, gathers=False)
         return
     start = program.dense(program.read(indexed.tensor), target.dtype)

@@ -4,6 +4,7 @@ from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import row_sums
 from ttnn_ops.device.cpu.value import F64, Value
@@ -13,15 +14,25 @@ from ttnn_ops.registry.plan import Plan
 
 
 @kernel
-def _total(k: KernelCode, target_dtype: DataType, squares: bool) -> None:
-    source, target = k.array("source", DataType.FLOAT32), k.array("target", target_dtype)
+def _partial_sums(k: KernelCode, dtypes: tuple[DataType, ...], squares: bool) -> None:
+    reference, prediction = map(k.array, ("reference", "prediction"), dtypes)
 
     def losses(at: Value, mask: Value | None) -> list[Value]:
-        difference = source.load(at, k.lanes, mask).to(F64)
-        return [difference * difference if squares else abs(difference)]
+        difference = reference.load(at, k.lanes, mask) - prediction.load(at, k.lanes, mask)
+        size = abs(difference).to(F64)
+        return [size * size if squares else size]
 
-    (total,) = row_sums(k, 0, k.size("length"), F64.times(k.lanes), 1, losses)
-    target.store(0, total / k.size("divisor").to(F64))
+    for task in k.tasks():
+        block = k.block(task, TASK_ELEMENTS, k.size("length"))
+        (k.buffer("sums", F64)[task],) = row_sums(k, *block, F64.times(k.lanes), 1, losses)
+
+
+@kernel
+def _total(k: KernelCode, dtype: DataType) -> None:
+    total = k.variable(k.constant(0, F64))
+    for at in k.loop(0, k.size("count")):
+        total.value += k.buffer("sums", F64)[at]
+    k.array("target", dtype).store(0, total.value / k.size("divisor").to(F64))
 
 
 def loss(plan: Plan[ops.Loss], program: CpuProgram, squares: bool) -> None:
@@ -30,16 +41,26 @@ def loss(plan: Plan[ops.Loss], program: CpuProgram, squares: bool) -> None:
     if reduction is ops.LossReductionMode.NONE:
         program.pointwise(target, Apply("square" if squares else "absolute", (difference,)))
         return
-    source = program.scratch(shape, DataType.FLOAT32)
-    program.pointwise(source, difference)
+    assert isinstance(difference, Apply)
+    reference, prediction = (
+        program.dense(program.read(each).expand(shape)) for each in difference.arguments
+    )
+    length = reference.volume
+    count = blocks_of(length, TASK_ELEMENTS)
+    # No dtype is float64, so one of the same size reserves the bytes.
+    sums = program.scratch([count], DataType.INT64)
     program.launch(
-        _total(target.dtype, squares),
-        tasks=1,
-        work=source.volume,
-        source=source,
-        target=target,
-        length=source.volume,
-        divisor=source.volume if reduction is ops.LossReductionMode.MEAN else 1,
+        _partial_sums((reference.dtype, prediction.dtype), squares),
+        tasks=count,
+        work=2 * length,
+        reference=reference,
+        prediction=prediction,
+        sums=sums,
+        length=length,
+    )
+    divisor = length if reduction is ops.LossReductionMode.MEAN else 1
+    program.launch(
+        _total(target.dtype), 1, count, sums=sums, target=target, count=count, divisor=divisor
     )
 
 

@@ -5,17 +5,9 @@ from dataclasses import dataclass
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.tensor import Tensor
+from ttnn_ops.device.cpu.folds import Moments, State, fold_view
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
-from ttnn_ops.device.cpu.kernels.reduction_folds import (
-    Fold,
-    State,
-    Total,
-    Variance,
-    fold_view,
-    lines_of,
-)
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.rows import ADD
 from ttnn_ops.device.cpu.value import F64, Value
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.expression import Apply
@@ -28,19 +20,16 @@ def _inverse_deviation(k: KernelCode, variance: Value) -> Value:
 
 
 @dataclass(frozen=True)
-class _Mean(Total):
-    """A mean in float64. Equal values give that value exactly, and so normalise to 0."""
+class _Statistics(Moments):
+    """The mean, the factor that normalises, and the unbiased variance.
 
-    def finish(self, k: KernelCode, state: State) -> Value:
-        return state[0] / k.size("length").to(F64)
+    Equal values are their own mean exactly, and so normalise to 0. float32 holds the factor even
+    where the variance would overflow.
+    """
 
-
-@dataclass(frozen=True)
-class _Scale(Variance):
-    """The factor that normalises. float32 holds it even where the variance would overflow."""
-
-    def finish(self, k: KernelCode, state: State) -> Value:
-        return _inverse_deviation(k, super().finish(k, state))
+    def finish(self, k: KernelCode, state: State) -> list[Value]:
+        count, total, squares = state
+        return [total / count, _inverse_deviation(k, squares / count), squares / (count - 1)]
 
 
 @kernel
@@ -50,10 +39,16 @@ def _scales(k: KernelCode, dtype: DataType) -> None:
         target.store(at, _inverse_deviation(k, source.load(at, k.lanes, mask).to(F64)), mask)
 
 
-def _statistic(program: CpuProgram, lines: View, fold: Fold, **numbers: float) -> View:
-    result = program.scratch((lines.shape[0], lines.shape[2]), DataType.FLOAT32)
-    fold_view(program, result, lines, [1], fold, **numbers)
+def _statistics(program: CpuProgram, source: View, dims: list[int], epsilon: float) -> View:
+    """Return the three `_Statistics`, each in the source's shape with size 1 along `dims`."""
+    shape = [1 if dim in dims else size for dim, size in enumerate(source.shape)]
+    result = program.scratch((3, *shape), DataType.FLOAT32)
+    fold_view(program, result, source, dims, _Statistics(), epsilon=epsilon)
     return result
+
+
+def _unstacked(view: View, shape: tuple[int, ...]) -> list[View]:
+    return [view.take(0, range(at, at + 1)).reshape(shape) for at in range(view.shape[0])]
 
 
 def _normalise(
@@ -75,12 +70,10 @@ def group_norm(plan: Plan[ops.GroupNorm], program: CpuProgram) -> None:
     tensor, groups, epsilon, weight, bias = plan.attributes
     batch, *pixels, channels = tensor.shape
     source = program.read(tensor).reshape((batch, math.prod(pixels), channels))
-    lines = lines_of(program, source.split(2, groups), [1, 3])
-
+    by_group = _statistics(program, source.split(2, groups), [1, 3], epsilon).take(0, range(2))
     # Every operand is laid out by channel, so that the last pass runs along whole rows.
-    def by_channel(statistic: View) -> View:
-        repeated = statistic.reshape((batch, groups, 1)).expand((batch, groups, channels // groups))
-        return program.dense(repeated).reshape((batch, 1, channels))
+    by_channel = program.dense(by_group.expand((2, batch, 1, groups, channels // groups)))
+    mean, scale = _unstacked(by_channel, (batch, 1, channels))
 
     def unpadded(padded: ops.Padded | None) -> View | None:
         if padded is None:
@@ -89,8 +82,6 @@ def group_norm(plan: Plan[ops.GroupNorm], program: CpuProgram) -> None:
         kept = view.reshape((chunks, view.volume // chunks)).crop((chunks, channels // chunks))
         return program.dense(kept).reshape((channels,))
 
-    mean = by_channel(_statistic(program, lines, _Mean(ADD)))
-    scale = by_channel(_statistic(program, lines, _Scale(root=False), epsilon=epsilon))
     _normalise(program, source, mean, scale, unpadded(weight), unpadded(bias))
 
 
@@ -114,13 +105,10 @@ def batch_norm(plan: Plan[ops.BatchNorm] | MultiPlan[ops.BatchNorm], program: Cp
         program.pointwise(program.write(index).reshape(column), Apply("add", shares))
 
     if training:
-        lines = lines_of(program, source, [0, 2])
-        mean = _statistic(program, lines, _Mean(ADD))
-        scale = _statistic(program, lines, _Scale(root=False), epsilon=epsilon)
+        mean, scale, variance = _unstacked(_statistics(program, source, [0, 2], epsilon), column)
         if running_mean is not None:
             update(1, running_mean, mean)
         if running_var is not None:
-            variance = _statistic(program, lines, Variance(root=False), correction=1)
             update(len(plan.outputs) - 1, running_var, variance)
     else:
         assert running_mean is not None and running_var is not None

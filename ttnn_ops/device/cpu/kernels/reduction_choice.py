@@ -1,12 +1,15 @@
 """Top-k, by a heap whose root is the worst element kept so far. It is always sorted and stable."""
 
 import math
+from collections.abc import Iterator
 
 from ttnn_ops.core.dtypes import DataType
+from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.code import Index
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.value import I32, I64, Type, Value
+from ttnn_ops.device.cpu.rows import order_key
+from ttnn_ops.device.cpu.value import BIT, I32, I64, Type, Value
 from ttnn_ops.registry.ops import reduction_choice as ops
 from ttnn_ops.registry.plan import MultiPlan
 
@@ -15,12 +18,32 @@ Entry = tuple[Value, Value]
 
 
 def _key(k: KernelCode, x: Value, largest: bool) -> Value:
-    """Return an integer that is larger for a better element. The zeros tie, as do all NaNs."""
-    if x.type.kind == "float":
-        bits = x.bitcast(I32)
-        size = bits & 0x7FFFFFFF
-        x = k.where(x.is_nan(), 0x7FFFFFFF, k.where(bits < 0, -size, size))
-    return (x if largest else ~x).to(I64)
+    """Return an integer that is larger for a better element."""
+    key = order_key(k, x) if x.type.kind == "float" else x
+    return key if largest else ~key
+
+
+def _cutoff(k: KernelCode, row: Array, largest: bool) -> Value:
+    """Return a key that at least `count` elements reach, from the best of each lane."""
+    kind = (I32 if row.dtype.is_float else I64).times(k.lanes)
+    lowest = k.constant(-(2 ** (kind.bits - 1)), kind)
+    best, lanes = k.variable(lowest), k.local(kind.times(1), k.lanes)
+    for at in k.loop(0, k.size("length") & -k.lanes, k.lanes):
+        best.value = k.at_least(best.value, _key(k, row.load(at, k.lanes), largest))
+    lanes.store(0, best.value)
+    reached = k.variable(k.constant(0, kind))
+    for lane in k.loop(0, k.lanes):
+        reached.value += (lanes[lane] >= best.value).to(kind)
+    enough = reached.value >= k.at_most(k.size("count"), k.lanes + 1).to(kind)
+    return k.where(enough, best.value, lowest).fold(k.at_least)
+
+
+def _set_lanes(k: KernelCode, condition: Value) -> Iterator[Value]:
+    """Loop over the numbers of the lanes where a condition holds."""
+    rest = k.variable(condition.reinterpret(Type("uint", k.lanes)).to(I64))
+    with k.while_any(lambda: rest.value.differs(0)):
+        yield k.call("llvm.cttz.i64", I64, rest.value, k.constant(1, BIT))
+        rest.value &= rest.value - 1
 
 
 def _worse(a: Entry, b: Entry) -> Value:
@@ -61,15 +84,15 @@ def _topk(k: KernelCode, largest: bool, dtypes: tuple[tuple[str, DataType], ...]
         row, heap = arrays["rows"] + task * length, _Heap(k, task * count)
         for done in k.loop(0, count):
             at = count - 1 - done
-            heap.sink(at, (_key(k, row.load(at), largest), at), count)
+            heap.sink(at, (_key(k, row.load(at), largest).to(I64), at), count)
+        cutoff = _cutoff(k, row, largest)
         for first, mask in k.vectors(count, length, k.lanes):
-            # Most vectors hold nothing better than the root.
-            better = _key(k, row.load(first, k.lanes, mask), largest) > heap[0][0]
-            with k.when(better.reinterpret(Type("uint", k.lanes)).differs(0)):
-                for at in k.loop(first, k.at_most(first + k.lanes, length)):
-                    key = _key(k, row.load(at), largest)
-                    with k.when(key > heap[0][0]):
-                        heap.sink(0, (key, at), count)
+            keys = _key(k, row.load(first, k.lanes, mask), largest)
+            wanted = (keys >= cutoff) & (keys > heap[0][0].to(keys.type))
+            for lane in _set_lanes(k, wanted if mask is None else wanted & mask):
+                key = _key(k, row.load(first + lane), largest).to(I64)
+                with k.when(key > heap[0][0]):
+                    heap.sink(0, (key, first + lane), count)
         plane, column = task // inner, task % inner
         for done in k.loop(0, count):
             rank, (_, at) = count - 1 - done, heap[0]

@@ -1,41 +1,40 @@
 """Triangles, and the statistics of planes."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.device.cpu.array import Array
+from ttnn_ops.device.cpu.array import STORAGE
+from ttnn_ops.device.cpu.folds import Moments, State, Variance, fold_view
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.rows import row_sums
-from ttnn_ops.device.cpu.value import F32, F64, Value
+from ttnn_ops.device.cpu.runs import copy_run, fill_run
+from ttnn_ops.device.cpu.value import F64, I64, Type, Value
 from ttnn_ops.registry.ops import unary_structured as ops
 from ttnn_ops.registry.plan import Plan
 
-Statistic = Literal["variance", "deviation", "normalised"]
-
 
 @kernel
-def _triangle(k: KernelCode, source_dtype: DataType, target_dtype: DataType, upper: bool) -> None:
-    source, target = k.array("source", source_dtype), k.array("target", target_dtype)
-    width = k.size("width")
+def _triangle(k: KernelCode, element: Type, upper: bool) -> None:
+    width, height = k.size("width"), k.size("height")
     for task in k.tasks():
+        source, target = (k.buffer(name, element) + task * width for name in ("source", "target"))
         # The first column on the right of the cut.
-        cut = task % k.size("height") + k.size("diagonal") + int(not upper)
-        for at, mask in k.vectors(0, width, k.lanes):
-            left = k.first_lanes(cut - at, k.lanes)
-            kept = k.where(
-                ~left if upper else left, source.load(task * width + at, k.lanes, mask), 0
-            )
-            target.raw.store(task * width + at, target.rounded(kept, exact=True), mask)
+        cut = k.at_most(k.at_least(task % height + k.size("diagonal") + int(not upper), 0), width)
+        sides = (k.index(0), cut), (cut, width - cut)
+        (kept, count), (cleared, rest) = sides[::-1] if upper else sides
+        copy_run(k, target + kept, source + kept, count)
+        fill_run(k, target + cleared, k.constant(0, element), rest)
 
 
 def triangle(plan: Plan[ops.Triangle], program: CpuProgram, upper: bool) -> None:
     tensor, diagonal = plan.attributes
-    source, target = program.read(tensor), program.write()
+    target = program.write()
+    source = program.dense(program.read(tensor), target.dtype)
     program.launch(
-        _triangle(source.dtype, target.dtype, upper),
+        _triangle(STORAGE[target.dtype], upper),
         tasks=math.prod(source.shape[:-1]),
         work=source.volume,
         source=source,
@@ -46,47 +45,58 @@ def triangle(plan: Plan[ops.Triangle], program: CpuProgram, upper: bool) -> None
     )
 
 
+@dataclass(frozen=True)
+class _Normaliser(Moments):
+    """The bits of the mean and of one over the deviation. float32 would lose what cancels."""
+
+    def finish(self, k: KernelCode, state: State) -> list[Value]:
+        count, total, squares = state
+        scale = 1 / k.intrinsic("sqrt", squares / count)
+        return [(total / count).bitcast(I64), scale.bitcast(I64)]
+
+
 @kernel
-def _statistic(
-    k: KernelCode, source_dtype: DataType, target_dtype: DataType, statistic: Statistic
-) -> None:
-    """Two passes in float64, where no square overflows and no mean is too large."""
+def _normalise(k: KernelCode, source_dtype: DataType, target_dtype: DataType) -> None:
     source, target = k.array("source", source_dtype), k.array("target", target_dtype)
-    length, kind = k.size("length"), F64.times(k.lanes)
-
-    def one_row(row: Array, task: Value) -> None:
-        def values(at: Value, mask: Value | None) -> list[Value]:
-            return [row.load(at, kind.lanes, mask).to(F64)]
-
-        mean = row_sums(k, 0, length, kind, 1, values)[0] / length.to(F64)
-
-        def squares(at: Value, mask: Value | None) -> list[Value]:
-            deviation = values(at, mask)[0] - mean
-            return [deviation * deviation]
-
-        variance = row_sums(k, 0, length, kind, 1, squares)[0] / length.to(F64)
-        spread = variance if statistic == "variance" else k.intrinsic("sqrt", variance)
-        if statistic != "normalised":
-            target.store(task, spread.to(F32))
-            return
-        scale = 1 / spread
-        for at, mask in k.vectors(0, length, kind.lanes):
-            target.store(task * length + at, (values(at, mask)[0] - mean) * scale, mask)
-
+    length, blocks, terms = k.size("length"), k.size("blocks"), k.buffer("terms", F64)
     for task in k.tasks():
-        one_row(source + task * length, task)
+        row = task // blocks
+        mean, scale = terms[row], terms[k.size("rows") + row]
+        for column, mask in k.vectors(*k.block(task % blocks, TASK_ELEMENTS, length), k.lanes):
+            at = row * length + column
+            target.store(at, (source.load(at, k.lanes, mask).to(F64) - mean) * scale, mask)
 
 
-def statistic_of_rows(plan: Plan[ops.Rows], program: CpuProgram, statistic: Statistic) -> None:
+def normalise(plan: Plan[ops.Rows], program: CpuProgram) -> None:
     tensor, rows, length = plan.attributes
-    source, target = program.read(tensor), program.write()
-    variant = _statistic(source.dtype, target.dtype, statistic)
-    program.launch(variant, rows, 6 * source.volume, source=source, target=target, length=length)
+    source, target = program.read(tensor).reshape((rows, length)), program.write()
+    terms, blocks = program.scratch((2, rows), DataType.INT64), blocks_of(length, TASK_ELEMENTS)
+    fold_view(program, terms, source, [1], _Normaliser())
+    program.launch(
+        _normalise(source.dtype, target.dtype),
+        tasks=rows * blocks,
+        work=3 * source.volume,
+        source=source,
+        target=target,
+        terms=terms,
+        rows=rows,
+        length=length,
+        blocks=blocks,
+    )
+
+
+def spread(plan: Plan[ops.Rows], program: CpuProgram, root: bool) -> None:
+    tensor, rows, length = plan.attributes
+    if length:
+        source = program.read(tensor).reshape((rows, length))
+        fold_view(program, program.write(), source, [1], Variance(root), scalar=1, correction=0)
+    else:
+        program.fill(program.write(), math.nan)
 
 
 ops.tril.kernel(CPU)(partial(triangle, upper=False))
 ops.triu.kernel(CPU)(partial(triangle, upper=True))
-ops.var_hw.kernel(CPU)(partial(statistic_of_rows, statistic="variance"))
-ops.std_hw.kernel(CPU)(partial(statistic_of_rows, statistic="deviation"))
-ops.normalize_hw.kernel(CPU)(partial(statistic_of_rows, statistic="normalised"))
-ops.normalize_global.kernel(CPU)(partial(statistic_of_rows, statistic="normalised"))
+ops.var_hw.kernel(CPU)(partial(spread, root=False))
+ops.std_hw.kernel(CPU)(partial(spread, root=True))
+ops.normalize_hw.kernel(CPU)(normalise)
+ops.normalize_global.kernel(CPU)(normalise)
