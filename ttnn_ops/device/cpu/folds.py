@@ -280,7 +280,8 @@ def fold_view(
     longest = max(reduced, key=sizes.__getitem__)
     outer, inner = math.prod(sizes[:longest]), math.prod(sizes[longest + 1 :])
     lines = program.dense(source).reshape((outer, sizes[longest], inner))
-    arguments = walk(lines, _ROW_CHUNK if inner == 1 else _COLUMN_CHUNK) | numbers
+    arguments = walk(lines, _ROW_CHUNK if inner == 1 else _COLUMN_CHUNK)
+    arguments.update(numbers)
     sizes[longest] = arguments["chunks"]
     joins = any(sizes[index] > 1 for index in reduced)
     statics = fold, source.dtype, None if joins else target.dtype

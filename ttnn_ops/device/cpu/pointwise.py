@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.device.cpu import transpose
+from ttnn_ops.device.cpu import runs, transpose
 from ttnn_ops.device.cpu.array import RAW
 from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.elementary import CpuMath
@@ -129,8 +129,9 @@ def launch(target: View, expression: Expression) -> Launch:
     sizes, strides = coalesce(target.shape, [view.strides for view in views])
     dtypes = tuple(view.dtype for view in views)
     if isinstance(expression, View) and target.dtype is expression.dtype:
-        if tiled := transpose.launch(target, expression, sizes, strides):
-            return tiled
+        copy = target, expression, sizes, strides
+        if special := transpose.launch(*copy) or runs.launch(*copy):
+            return special
         dtypes = (RAW[target.dtype.bits],) * 2
     *planes, rows, columns = [1] * (2 - len(sizes)) + sizes
     streams = _streams(target, strides[0])

@@ -1,5 +1,6 @@
 """Pools. Vectors run along the channels, and a table for each axis says where its windows are."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.kernel import Kernel, KernelCode, kernel
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.value import F32, F64, U32, Value
+from ttnn_ops.device.cpu.rows import LARGER, RUN
+from ttnn_ops.device.cpu.value import F32, F64, U16, U32, Type, Value
 from ttnn_ops.registry.ops import conv_pool_pooling as ops
 from ttnn_ops.registry.plan import Plan
 
@@ -33,8 +35,8 @@ class _Place(NamedTuple):
             for column in k.loop(*across):
                 yield row * k.size("width") + column
 
-    def load(self, k: KernelCode, pixel: Value, at: Value, mask: Value | None) -> Value:
-        return self.image.load(pixel * k.size("pitch") + at, k.lanes, mask)
+    def load(self, k: KernelCode, pixel: Value, at: Value, lanes: int, mask: Value | None) -> Value:
+        return self.image.load(pixel * k.size("pitch") + at, lanes, mask)
 
 
 def _places(k: KernelCode, dtype: DataType) -> Iterator[_Place]:
@@ -48,36 +50,53 @@ def _places(k: KernelCode, dtype: DataType) -> Iterator[_Place]:
             yield _Place(image, down, k.table("columns") + column * _WORDS, offset)
 
 
+def _channels(k: KernelCode, doubled: bool) -> Iterator[tuple[Value, int, Value | None]]:
+    """Loop over vectors of channels. Twice the usual length halves the cost of a window's loops."""
+    if doubled:
+        return ((at, 2 * k.lanes, None) for at in k.loop(0, k.size("channels"), 2 * k.lanes))
+    return ((at, k.lanes, mask) for at, mask in k.vectors(0, k.size("channels"), k.lanes))
+
+
 @kernel
-def _largest(k: KernelCode, dtype: DataType, output: DataType, indices: DataType | None) -> None:
+def _largest(
+    k: KernelCode, dtype: DataType, output: DataType, indices: DataType | None, doubled: bool
+) -> None:
     target = k.array("target", output)
     for place in _places(k, dtype):
         first = place.down[_START] * k.size("width") + place.across[_START]
-        for at, mask in k.vectors(0, k.size("channels"), k.lanes):
-            best = k.variable(k.constant(float("-inf"), F32.times(k.lanes)))
-            found = k.variable(first.to(U32).spread(k.lanes))
+        for at, lanes, mask in _channels(k, doubled):
+            best = k.variable(k.constant(float("-inf"), F32.times(lanes)))
+            found = k.variable(first.to(U32).spread(lanes))
             for pixel in place.pixels(k):
-                values = place.load(k, pixel, at, mask)
-                wins = (values > best.value) | values.is_nan()
-                best.value = k.where(wins, values, best.value)
-                found.value = k.where(wins, pixel.to(U32), found.value)
-            target.raw.store(place.offset + at, target.rounded(best.value, exact=True), mask)
+                values = place.load(k, pixel, at, lanes, mask)
+                found.value = k.where(
+                    (values > best.value) | values.is_nan(), pixel.to(U32), found.value
+                )
+                best.value = LARGER.apply(best.value, values)
+            if dtype is output is DataType.BFLOAT16:
+                stored = (best.value.bitcast(U32) >> 16).to(U16)
+            else:
+                stored = target.rounded(best.value, exact=True)
+            target.raw.store(place.offset + at, stored, mask)
             if indices is not None:
                 k.array("indices", indices).store(place.offset + at, found.value, mask)
 
 
 @kernel
-def _average(k: KernelCode, dtype: DataType, output: DataType) -> None:
-    fixed = k.scalar("divisor", F64)
+def _average(k: KernelCode, dtype: DataType, output: DataType, kind: Type, doubled: bool) -> None:
+    fixed = k.scalar("divisor", kind)
     for place in _places(k, dtype):
-        count = (place.down[_DIVISOR] * place.across[_DIVISOR]).to(F64)
+        count = (place.down[_DIVISOR] * place.across[_DIVISOR]).to(kind)
         share = 1 / k.where(fixed.equals(0), count, fixed)
-        for at, mask in k.vectors(0, k.size("channels"), k.lanes):
-            # A window may be a whole image, which is too long a sum for float32.
-            total = k.variable(k.constant(0, F64.times(k.lanes)))
+        for at, lanes, mask in _channels(k, doubled):
+            total = k.variable(k.constant(0, kind.times(lanes)))
             for pixel in place.pixels(k):
-                total.value += place.load(k, pixel, at, mask).to(F64)
+                total.value += place.load(k, pixel, at, lanes, mask).to(kind)
             k.array("target", output).store(place.offset + at, total.value * share, mask)
+
+
+def _doubles(program: CpuProgram, pool: ops.Pool) -> bool:
+    return pool.channels % (4 * program.target.lanes) == 0
 
 
 def _table(windows: Sequence[ops.Window]) -> list[int]:
@@ -114,7 +133,9 @@ def _launch(program: CpuProgram, pool: ops.Pool, variant: Kernel, **arguments: A
 def max_pool2d(plan: Plan[ops.Pool], program: CpuProgram) -> None:
     indices = program.write(1) if len(plan.outputs) > 1 else None
     dtypes = program.read(plan.attributes.image).dtype, program.write().dtype
-    variant = _largest(*dtypes, indices.dtype if indices else None)
+    variant = _largest(
+        *dtypes, indices.dtype if indices else None, _doubles(program, plan.attributes)
+    )
     _launch(program, plan.attributes, variant, indices=indices)
 
 
@@ -123,5 +144,11 @@ def max_pool2d(plan: Plan[ops.Pool], program: CpuProgram) -> None:
 @ops.global_avg_pool2d.kernel(CPU)
 def average_pool(plan: Plan[ops.Pool], program: CpuProgram) -> None:
     pool = plan.attributes
-    variant = _average(program.read(pool.image).dtype, program.write().dtype)
+    sides = (
+        max((len(each.pixels) for each in axis), default=0) for axis in (pool.rows, pool.columns)
+    )
+    # A window may be a whole image, which is too long a sum for float32.
+    kind = F32 if math.prod(sides) <= RUN else F64
+    dtypes = program.read(pool.image).dtype, program.write().dtype
+    variant = _average(*dtypes, kind, kind is F32 and _doubles(program, pool))
     _launch(program, pool, variant, divisor=pool.divisor or 0)
