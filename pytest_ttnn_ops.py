@@ -3,7 +3,6 @@
 It lives outside the package so that a pytest run that does not use it never imports torch.
 """
 
-import math
 import random
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -100,12 +99,23 @@ class TtnnFixtures:
             yield opened
 
     @pytest.fixture
-    def mesh_device(self, request: pytest.FixtureRequest, device: Any) -> Any:
-        """A mesh of one device. A test that asks for more is skipped."""
-        shape = getattr(request, "param", 1)
-        if (count := math.prod(shape) if isinstance(shape, tuple) else shape) > 1:
-            pytest.skip(f"the test needs {count} devices; there is one")
-        return device
+    def mesh_device(
+        self, request: pytest.FixtureRequest, device_params: dict[str, Any]
+    ) -> Iterator[Any]:
+        """An open mesh. An indirect parameter is its shape, or a number of devices."""
+        import ttnn_ops
+
+        given = getattr(request, "param", None)
+        shape = None if given is None else ttnn_ops.MeshShape(given)
+        # A back end that cannot open at all is an error, and not a reason to skip.
+        ttnn_ops.open_device()
+        try:
+            mesh = ttnn_ops.open_mesh_device(shape)
+        except ttnn_ops.ArgumentError as error:
+            pytest.skip(str(error))
+        ttnn_ops.SetDefaultDevice(mesh)
+        yield mesh
+        mesh.close()
 
     @pytest.fixture
     def reset_seeds(self) -> None:

@@ -1,6 +1,7 @@
 """Descriptions of a call's tensors."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -12,7 +13,8 @@ from sweeps.data import generate
 from sweeps.grid import Arguments
 from ttnn_ops import DataType, Device, Layout, MemoryConfig, TensorSpec
 from ttnn_ops.core.buffer import check_fits_memory
-from ttnn_ops.core.tensor import store, wrap
+from ttnn_ops.core.tensor import store, store_shards, wrap
+from ttnn_ops.device.meshes import mesh_within
 from ttnn_ops.registry.reference import map_tensors
 
 
@@ -34,6 +36,8 @@ class Input:
     data: str = "normal"
     layout: Layout = Layout.TILE
     memory_config: MemoryConfig = ttnn_ops.DRAM_MEMORY_CONFIG
+    #: Whether the first two sizes are the rows and columns of a mesh, and the rest a shard's.
+    on_mesh: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", tuple(self.shape))
@@ -44,8 +48,12 @@ class Input:
         return generate(self.data, self.shape, self.dtype, seed)
 
     def make(self, device: Device, seed: int) -> ttnn_ops.Tensor:
-        spec = TensorSpec(self.shape, self.dtype, self.layout, self.memory_config, device)
-        check_fits_memory(8 * spec.volume)
+        check_fits_memory(8 * math.prod(self.shape))
+        shape = self.shape[2:] if self.on_mesh else self.shape
+        device = mesh_within(device, self.shape[:2]) if self.on_mesh else device
+        spec = TensorSpec(shape, self.dtype, self.layout, self.memory_config, device)
+        if self.on_mesh:
+            return wrap(spec, [store_shards(self.generate(seed).flatten(0, 1).unbind(), spec)])
         return wrap(spec, [store(self.generate(seed), spec)])
 
 

@@ -76,7 +76,8 @@ def _smaller_tensors(arguments: Arguments) -> Iterator[Arguments]:
         for chosen in dict.fromkeys(map(tuple, [same, *aligned, *few])):
             for part in _parts(size):
                 yield _edited(arguments, partial(_cut, chosen, part))
-    if any(shape[:1] == (1,) and len(shape) > 1 for shape in shapes):
+    on_mesh = any(tensor.on_mesh for tensor in _tensors(arguments))
+    if not on_mesh and any(shape[:1] == (1,) and len(shape) > 1 for shape in shapes):
         yield _edited(arguments, lambda _, values: values.squeeze(0) if values.ndim > 1 else values)
 
 

@@ -43,6 +43,14 @@ from ttnn_ops.core.errors import (
     RegistrationError,
     TtnnError,
 )
+from ttnn_ops.core.fabric import (
+    FabricConfig,
+    FabricReliabilityMode,
+    create_global_semaphore,
+    get_global_semaphore_address,
+    reset_global_semaphore_value,
+    set_fabric_config,
+)
 from ttnn_ops.core.hardware import (
     Arch,
     BlackholeComputeKernelConfig,
@@ -60,8 +68,6 @@ from ttnn_ops.core.hardware import (
     get_arch_name,
     get_cluster_type,
     get_device_core_grid,
-    get_device_ids,
-    get_num_devices,
     init_device_compute_kernel_config,
     is_blackhole,
     is_grayskull,
@@ -70,7 +76,6 @@ from ttnn_ops.core.hardware import (
 from ttnn_ops.core.hardware import ignore_report_request as _ignore_report_request
 from ttnn_ops.core.inspection import (
     get_buffer_pages,
-    get_device_tensors,
     get_memory_config,
     has_storage_type_of,
     has_tile_padding,
@@ -97,14 +102,22 @@ from ttnn_ops.core.memory import (
     TensorMemoryLayout,
     Tile,
 )
-from ttnn_ops.core.mesh import (
+from ttnn_ops.core.mesh import MeshCoordinate, MeshCoordinateRange, MeshShape
+from ttnn_ops.core.mesh_mapping import (
     ConcatMesh2dToTensor,
     ConcatMeshToTensor,
-    MeshMapping,
-    MeshShape,
+    MeshComposerConfig,
+    MeshMapperConfig,
+    MeshToTensor,
+    PlacementReplicate,
+    PlacementShard,
     ReplicateTensorToMesh,
     ShardTensor2dMesh,
     ShardTensorToMesh,
+    TensorToMesh,
+    create_mesh_composer,
+    create_mesh_mapper,
+    distribute,
 )
 from ttnn_ops.core.op_configs import (
     BcastOpDim,
@@ -162,7 +175,12 @@ from ttnn_ops.device.backends import (
 from ttnn_ops.device.backends import create_device as CreateDevice
 from ttnn_ops.device.backends import get_default_device as GetDefaultDevice
 from ttnn_ops.device.backends import set_default_device as SetDefaultDevice
-from ttnn_ops.device.meshes import open_mesh_device
+from ttnn_ops.device.meshes import (
+    create_mesh_device,
+    get_device_ids,
+    get_num_devices,
+    open_mesh_device,
+)
 from ttnn_ops.normalization import (
     create_group_norm_input_mask,
     create_group_norm_input_negative_mask,
@@ -364,6 +382,15 @@ from ttnn_ops.registry.ops.binary_functions import (
     situ_glu,
     xlogy,
 )
+from ttnn_ops.registry.ops.ccl import (
+    all_broadcast,
+    all_gather,
+    all_reduce,
+    broadcast,
+    mesh_partition,
+    point_to_point,
+    reduce_scatter,
+)
 from ttnn_ops.registry.ops.comparison import pearson_correlation_coefficient
 from ttnn_ops.registry.ops.complex import (
     angle,
@@ -469,6 +496,13 @@ from ttnn_ops.registry.ops.files import as_tensor, dump_tensor, load_tensor
 from ttnn_ops.registry.ops.kv_cache import fill_cache, update_cache
 from ttnn_ops.registry.ops.loss import LossReductionMode, l1_loss, mse_loss
 from ttnn_ops.registry.ops.matmul import addmm, linear, matmul, matmul_batched_weights
+from ttnn_ops.registry.ops.mesh import (
+    aggregate_tensor,
+    combine_device_tensors,
+    distribute_tensor,
+    from_host_shards,
+    get_device_tensors,
+)
 from ttnn_ops.registry.ops.normalization import (
     layer_norm,
     rms_norm,
@@ -479,6 +513,12 @@ from ttnn_ops.registry.ops.normalization import (
     softmax_in_place,
 )
 from ttnn_ops.registry.ops.normalization_channels import batch_norm, group_norm
+from ttnn_ops.registry.ops.normalization_distributed import (
+    layer_norm_post_all_gather,
+    layer_norm_pre_all_gather,
+    rms_norm_post_all_gather,
+    rms_norm_pre_all_gather,
+)
 from ttnn_ops.registry.ops.quantization import dequantize, quantize, requantize
 from ttnn_ops.registry.ops.reduction import argmax, max, mean, min, prod, std, sum, var
 from ttnn_ops.registry.ops.reduction_choice import manual_seed, sampling, topk
@@ -640,7 +680,8 @@ Conv2dDRAMSliceWidth = Op2DDRAMSliceWidth = SliceTypeEnum.DRAMSliceWidth
 
 MeshDevice = Device
 CloseDevice = close_mesh_device = close_device
-TensorToMesh = CppTensorToMesh = MeshToTensor = CppMeshToTensor = MeshMapping
+CppTensorToMesh = TensorToMesh
+CppMeshToTensor = MeshToTensor
 replicate_tensor_to_mesh_mapper = ReplicateTensorToMesh
 shard_tensor_to_mesh_mapper = ShardTensorToMesh
 concat_mesh_to_tensor_composer = ConcatMeshToTensor

@@ -1,5 +1,6 @@
 """TTNN's ``experimental`` namespace."""
 
+from ttnn_ops.registry.ops.ccl import all_gather_async, reduce_scatter_minimal_async
 from ttnn_ops.registry.ops.conv_pool_experimental import conv3d, convert_to_chw
 from ttnn_ops.registry.ops.experimental import (
     attn_matmul,
@@ -23,6 +24,7 @@ from ttnn_ops.registry.ops.experimental_movement import slice_write, view
 from ttnn_ops.registry.ops.experimental_rotary import rotary_embedding, rotary_embedding_llama
 
 __all__ = [
+    "all_gather_async",
     "attn_matmul",
     "conv3d",
     "convert_to_chw",
@@ -37,6 +39,7 @@ __all__ = [
     "nlp_create_qkv_heads_segformer",
     "paged_fill_cache",
     "paged_update_cache",
+    "reduce_scatter_minimal_async",
     "repeat_and_interleave_eltwise_mul",
     "rotary_embedding",
     "rotary_embedding_llama",

@@ -12,7 +12,7 @@ from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.hardware import MathFidelity
 from ttnn_ops.core.memory import Layout
-from ttnn_ops.core.mesh import MeshMapping
+from ttnn_ops.core.mesh_mapping import TensorToMesh
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.dot_access import DotAccessDict
 from ttnn_ops.namespaces import missing_name
@@ -74,7 +74,7 @@ def preprocess_linear_weight(
     *,
     dtype: DataType,
     layout: Layout = Layout.TILE,
-    weights_mesh_mapper: MeshMapping | None = None,
+    weights_mesh_mapper: TensorToMesh | None = None,
 ) -> Tensor:
     """Convert a weight of shape (out, in) to the (in, out) that ``linear`` takes."""
     return from_torch(weight.T, dtype, layout=layout, mesh_mapper=weights_mesh_mapper)
@@ -85,7 +85,7 @@ def preprocess_linear_bias(
     *,
     dtype: DataType,
     layout: Layout = Layout.TILE,
-    weights_mesh_mapper: MeshMapping | None = None,
+    weights_mesh_mapper: TensorToMesh | None = None,
 ) -> Tensor:
     """Convert a bias to one row."""
     return from_torch(bias.reshape(1, -1), dtype, layout=layout, mesh_mapper=weights_mesh_mapper)

@@ -14,6 +14,7 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import TILE_SIZE, Layout, MemoryConfig, ShardOrientation
+from ttnn_ops.core.mesh_mapping import ShardTensorToMesh
 from ttnn_ops.core.sharding import ShardStrategy, create_sharded_memory_config, divup
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry.ops.transfers import from_torch, to_device
@@ -114,18 +115,23 @@ def dram_group_norm_params_from_torch(
 ) -> Any:
     """Put a weight, or a list of them, on the device; with `return_mask`, pair it with the mask.
 
-    There is one device, so `mesh_axis` divides nothing.
+    With `mesh_axis`, the devices along that axis of a mesh each get a part of the channels.
     """
     grid = core_grid or device.core_grid
     columns = dram_group_norm_virtual_columns(grid, channels_per_device, groups_per_device)
+    mapper = None if mesh_axis is None else ShardTensorToMesh(device, 0, mesh_axis)
+    parts = 1 if mesh_axis is None else device.shape[mesh_axis]
 
     def upload(values: torch.Tensor) -> Tensor:
-        if values.numel() != channels_per_device:
+        if values.numel() != parts * channels_per_device:
             raise ArgumentError(
-                f"a parameter has {values.numel()} values; expected {channels_per_device}"
+                f"a parameter has {values.numel()} values; expected {parts * channels_per_device}"
             )
-        rows = create_group_norm_weight_bias_rm(values, channels_per_device, columns)
-        return from_torch(rows, dtype=dtype, device=device)
+        rows = [
+            create_group_norm_weight_bias_rm(part, channels_per_device, columns)
+            for part in values.flatten().chunk(parts)
+        ]
+        return from_torch(torch.cat(rows), dtype=dtype, device=device, mesh_mapper=mapper)
 
     uploaded = (
         upload(torch_params)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -11,9 +11,9 @@ import torch
 from ttnn_ops.core import program_cache
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.cores import CoreCoord, CoreGrid
-from ttnn_ops.core.errors import not_implemented
+from ttnn_ops.core.errors import ArgumentError, not_implemented
 from ttnn_ops.core.hardware import ARCH, CORE_GRID, DRAM_GRID, Arch
-from ttnn_ops.core.mesh import MeshShape, check_one_device
+from ttnn_ops.core.mesh import MeshCoordinateRange, MeshShape, as_grid, shard_index, window
 
 if TYPE_CHECKING:
     from ttnn_ops.core.spec import TensorSpec
@@ -41,6 +41,8 @@ class Backend(ABC):
     #: Whether its programs have the primitives of ``device.program.Program``, and so run the
     #: kernels that back ends share.
     has_primitives = False
+    #: Whether each of its devices can use the buffers and executables of the others.
+    has_one_memory = False
 
     @abstractmethod
     def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:
@@ -82,12 +84,21 @@ class Device:
         self.is_open = True
         #: The traces that have not been released, by their id.
         self.traces: dict[int, Any] = {}
+        #: The mesh of several devices that this handle belongs to.
+        self.mesh: Device | None = None
+        #: By shape, the meshes that ``mesh_within`` has made. They are closed with this handle.
+        self.meshes_within: dict[MeshShape, Device] = {}
 
     def id(self) -> int:
         return self._id
 
     def same_hardware(self, other: Device) -> bool:
         return self.backend is other.backend and self._id == other._id
+
+    @property
+    def memory(self) -> Hashable:
+        """Equal for devices that can use each other's buffers."""
+        return self.backend if self.backend.has_one_memory else (self.backend, self._id)
 
     def arch(self) -> Arch:
         return ARCH
@@ -120,15 +131,37 @@ class Device:
     def shape(self) -> MeshShape:
         return MeshShape(1, 1)
 
-    def create_submesh(self, submesh_shape: MeshShape, offset: object = None) -> Device:
-        check_one_device("create_submesh", submesh_shape)
+    @property
+    def members(self) -> Sequence[Device]:
+        """The devices of this mesh, in row-major order. A single device is a mesh of one."""
+        return (self,)
+
+    def shard_name(self, shard: int) -> str:
+        return f"shard {divmod(shard, self.shape[1])}"
+
+    def create_submesh(
+        self, submesh_shape: Sequence[int], offset: Sequence[int] | None = None
+    ) -> Device:
+        window("create_submesh", as_grid(submesh_shape), offset, self.shape)
         return self
 
-    def create_submeshes(self, submesh_shape: MeshShape) -> list[Device]:
-        return [self.create_submesh(submesh_shape)]
+    def create_submeshes(self, submesh_shape: Sequence[int]) -> list[Device]:
+        """Divide the mesh into equal blocks, in row-major order."""
+        (rows, columns), (height, width) = self.shape, as_grid(submesh_shape)
+        if rows % height or columns % width:
+            raise ArgumentError(f"create_submeshes: {(height, width)} does not divide {self.shape}")
+        blocks = MeshCoordinateRange((rows // height, columns // width))
+        return [self.create_submesh(submesh_shape, (r * height, c * width)) for r, c in blocks]
 
-    def get_device_id(self, coordinate: object = None) -> int:
-        return self._id
+    def get_submeshes(self) -> list[Device]:
+        return []
+
+    def reshape(self, new_shape: Sequence[int]) -> None:
+        if as_grid(new_shape).mesh_size() != self.shape.mesh_size():
+            raise ArgumentError(f"reshape: a {self.shape} mesh cannot become {tuple(new_shape)}")
+
+    def get_device_id(self, coordinate: Sequence[int] = (0, 0)) -> int:
+        return self.get_device_ids()[shard_index(coordinate, self.shape)]
 
     def create_sub_device_manager(self, sub_devices: object, local_l1_size: object) -> object:
         """Return a handle for a division of the cores, which is a hardware hint."""
@@ -143,10 +176,10 @@ class Device:
     set_program_cache_misses_allowed = disable_program_cache = _take_hint
 
     def get_num_devices(self) -> int:
-        return 1
+        return len(self.members)
 
     def get_device_ids(self) -> list[int]:
-        return [self._id]
+        return [member.id() for member in self.members]
 
     def disable_and_clear_program_cache(self) -> None:
         """Clear the program cache, which stays on."""
@@ -167,6 +200,8 @@ class Device:
 
     def close(self) -> None:
         self.is_open = False
+        while self.meshes_within:
+            self.meshes_within.popitem()[1].close()
         while self.traces:
             self.traces.popitem()[1].stop()
         self.clear_program_cache()

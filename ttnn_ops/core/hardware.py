@@ -63,14 +63,6 @@ def is_grayskull(device: object = None) -> bool:
     return ARCH is Arch.GRAYSKULL
 
 
-def get_device_ids() -> list[int]:
-    return [0]
-
-
-def get_num_devices() -> int:
-    return len(get_device_ids())
-
-
 class MathFidelity(Option):
     LoFi = enum.auto()
     HiFi2 = enum.auto()

@@ -39,11 +39,6 @@ def pad_to_tile_shape(unpadded_shape: Sequence[int]) -> list[int]:
     return [*unpadded_shape[:-2], *(roundup(size, TILE_SIZE) for size in unpadded_shape[-2:])]
 
 
-def get_device_tensors(tensor: Tensor) -> list[Tensor]:
-    """Return a tensor's part on each device of its mesh, which has one."""
-    return [tensor]
-
-
 class BufferPage(NamedTuple):
     address: int
     page_index: int

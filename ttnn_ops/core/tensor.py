@@ -18,9 +18,11 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError, not_implemented
 from ttnn_ops.core.memory import Layout, MemoryConfig, StorageType, Tile
-from ttnn_ops.core.mesh import MeshMapping
+from ttnn_ops.core.mesh import MeshCoordinate, MeshCoordinateRange
+from ttnn_ops.core.mesh_mapping import MeshToTensor
 from ttnn_ops.core.printing import format_values
 from ttnn_ops.core.sharding import with_shard_spec
+from ttnn_ops.core.shards import upload_shards
 from ttnn_ops.core.spec import Shape, TensorSpec
 
 #: A one-item list around a buffer, or around ``None`` once freed. Views share their cell.
@@ -45,7 +47,6 @@ class Tensor:
     spec: TensorSpec
     cell: Cell
 
-    device_coords = _missing("device_coords")
     extract_shard = _missing("extract_shard")
     host_buffer = _missing("host_buffer")
     tensor_topology = _missing("tensor_topology")
@@ -100,6 +101,9 @@ class Tensor:
 
     def devices(self) -> list[Device]:
         return [] if self.spec.device is None else [self.spec.device]
+
+    def device_coords(self) -> list[MeshCoordinate]:
+        return [] if self.spec.device is None else [*MeshCoordinateRange(self.spec.device.shape)]
 
     def element_size(self) -> int:
         """Return an element's size in bytes; 1 for the block formats."""
@@ -165,7 +169,7 @@ class Tensor:
             return _call("to_layout", self, target, None, mem_config)
         return _call("to_device", self, target, mem_config)
 
-    def to_torch(self, mesh_composer: MeshMapping | None = None) -> torch.Tensor:
+    def to_torch(self, mesh_composer: MeshToTensor | None = None) -> torch.Tensor:
         values: torch.Tensor = OPERATIONS["to_torch"](self, mesh_composer=mesh_composer)
         return values
 
@@ -174,7 +178,7 @@ class Tensor:
         shape = self.padded_shape
         return _surround(self.to_torch().reshape(self.shape.to_rank(len(shape))), shape, (), 0)
 
-    def to_numpy(self, mesh_composer: MeshMapping | None = None) -> numpy.typing.NDArray[Any]:
+    def to_numpy(self, mesh_composer: MeshToTensor | None = None) -> numpy.typing.NDArray[Any]:
         """Return the values as an array; bfloat16, which numpy lacks, gives float32."""
         values = self.to_torch(mesh_composer)
         return (values.float() if self.dtype.is_float else values).numpy()
@@ -330,6 +334,7 @@ def _from_array(
     tile: object = None,
     **options: Any,
 ) -> Tensor:
+    options.setdefault("mesh_mapper", None)
     made: Tensor = OPERATIONS["from_torch"](
         tensor, data_type, layout=layout, device=device, memory_config=mem_config, **options
     )
@@ -377,23 +382,52 @@ def buffer_of(tensor: Tensor, name: str = "tensor") -> Buffer:
 
 
 def load(buffer: Buffer, spec: TensorSpec) -> torch.Tensor:
-    """Return a buffer's values. They may share its memory, so do not write to them."""
-    return formats.decode(buffer.read(spec.nbytes), spec.dtype, spec.shape)
+    """Return a buffer's values, stacked if it has several shards. Do not write to them."""
+    stored = buffer.read(spec.nbytes)
+    if stored.ndim == 1:
+        return formats.decode(stored, spec.dtype, spec.shape)
+    return torch.stack([formats.decode(row, spec.dtype, spec.shape) for row in stored])
+
+
+def check_host_read(tensor: Tensor) -> None:
+    if (device := tensor.spec.device) is not None:
+        for trace in list((device.mesh or device).traces.values()):
+            trace.check_host_read()
 
 
 def values_of(tensor: Tensor) -> torch.Tensor:
-    """Return a tensor's values. They may share its memory, so do not write to them."""
-    if tensor.spec.device is not None:
-        for trace in list(tensor.spec.device.traces.values()):
-            trace.check_host_read()
+    """Return a tensor's values, as `load` does. They may share its memory."""
+    check_host_read(tensor)
     return load(buffer_of(tensor), tensor.spec)
 
 
+def whole_values_of(tensor: Tensor, name: str = "tensor") -> torch.Tensor:
+    """Return the values of a tensor that must have one shard."""
+    values = values_of(tensor)
+    if values.ndim > len(tensor.shape):
+        raise ArgumentError(
+            f"{name} has {len(values)} shards; join them with to_torch's mesh_composer, "
+            "or take one from get_device_tensors"
+        )
+    return values
+
+
 def store_bytes(stored: torch.Tensor, spec: TensorSpec) -> Buffer:
-    """Copy stored bytes into a new buffer where the spec says."""
+    """Copy stored bytes, or a row of them for each shard, to where the spec says.
+
+    On a mesh, bytes without rows go to every device.
+    """
+    if stored.ndim > 1:
+        return upload_shards(stored.unbind(), spec)
     return HostBuffer(stored) if spec.device is None else spec.device.backend.upload(stored, spec)
 
 
 def store(values: torch.Tensor, spec: TensorSpec) -> Buffer:
     """Round values to the spec's dtype and copy them into a new buffer."""
     return store_bytes(formats.encode(values, spec.dtype), spec)
+
+
+def store_shards(shards: Sequence[torch.Tensor], spec: TensorSpec) -> Buffer:
+    """Round each shard's values and copy them to its device."""
+    stored = {shard: formats.encode(shard, spec.dtype) for shard in dict.fromkeys(shards)}
+    return upload_shards([stored[shard] for shard in shards], spec)

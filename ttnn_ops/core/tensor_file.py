@@ -1,6 +1,7 @@
 """Tensor files: safetensors, with the spec, a format version and a checksum as metadata."""
 
 import json
+import math
 import os
 import uuid
 import zlib
@@ -12,9 +13,12 @@ from ttnn_ops.core import formats
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import Layout, MemoryConfig
+from ttnn_ops.core.mesh import MOST_DEVICES
 from ttnn_ops.core.spec import TensorSpec
 
-FORMAT, VERSION = "ttnn_ops.tensor", "1"
+FORMAT = "ttnn_ops.tensor"
+#: A tensor of several shards has the later version. Others keep the one that older releases read.
+WHOLE_VERSION, SHARDED_VERSION = "1", "2"
 
 
 class DamagedFile(ArgumentError):
@@ -22,21 +26,28 @@ class DamagedFile(ArgumentError):
 
 
 def write(path: Path, spec: TensorSpec, stored: torch.Tensor) -> None:
-    """Write a tensor's stored bytes. A reader sees the old file or the new one, never a part."""
+    """Write a tensor's stored bytes, which have a row for each shard if there are several.
+
+    A reader sees the old file or the new one, never a part.
+    """
     from safetensors import SafetensorError
     from safetensors.torch import save_file
 
+    stored = stored.contiguous()
     metadata = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": WHOLE_VERSION,
         "shape": json.dumps(spec.shape),
         "dtype": spec.dtype.name,
         "layout": spec.layout.name,
         "memory_config": spec.memory_config.to_json(),
         "crc32": _checksum(stored),
     }
+    if stored.ndim > 1:
+        metadata |= {"version": SHARDED_VERSION, "shards": str(len(stored))}
+    shape = (*stored.shape[:-1], *spec.shape)
     # Other programs can read any dtype but the block formats, which stay packed.
-    values = stored if spec.dtype.is_block else formats.decode(stored, spec.dtype, spec.shape)
+    values = stored if spec.dtype.is_block else formats.decode(stored.flatten(), spec.dtype, shape)
     partial = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,17 +78,20 @@ def read(path: Path) -> tuple[TensorSpec, torch.Tensor]:
         raise DamagedFile(f"{path} is damaged or cut short: {error}") from None
     try:
         spec = _spec_in(metadata)
+        rows = [int(metadata["shards"])] if metadata["version"] == SHARDED_VERSION else []
+        if rows and not 1 < rows[0] <= MOST_DEVICES:
+            raise ValueError(f"it has {rows[0]} shards")
     except (KeyError, TypeError, ValueError, MemoryError) as error:
         raise DamagedFile(f"{path} is damaged: its metadata is invalid ({error})") from None
-    if len(stored) != spec.nbytes:
+    if len(stored) != math.prod(rows) * spec.nbytes:
         raise DamagedFile(f"{path} is damaged: it has {len(stored)} bytes of values for {spec}")
     if metadata.get("crc32") != _checksum(stored):
         raise DamagedFile(f"{path} is damaged: its values do not match their checksum")
-    return spec, stored
+    return spec, stored.view(*rows, spec.nbytes)
 
 
 def _checksum(stored: torch.Tensor) -> str:
-    return str(zlib.crc32(stored.numpy().data))
+    return str(zlib.crc32(stored.flatten().numpy().data))
 
 
 def _spec_in(metadata: dict[str, str]) -> TensorSpec:
@@ -110,7 +124,8 @@ def _check_start(path: Path) -> None:
 def _check_version(path: Path, metadata: dict[str, str]) -> None:
     if metadata.get("format") != FORMAT:
         raise ArgumentError(f"{path} is a safetensors file that dump_tensor did not write")
-    if (found := metadata.get("version")) != VERSION:
+    if (found := metadata.get("version")) not in (WHOLE_VERSION, SHARDED_VERSION):
         raise ArgumentError(
-            f"{path} has format version {found}; this release reads version {VERSION}"
+            f"{path} has format version {found}; "
+            f"this release reads versions {WHOLE_VERSION} and {SHARDED_VERSION}"
         )

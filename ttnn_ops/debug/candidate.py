@@ -15,6 +15,7 @@ from ttnn_ops.core.buffer import POISON, Buffer
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, MismatchError
 from ttnn_ops.core.formats import same_bits
 from ttnn_ops.registry.accuracy import Accuracy
+from ttnn_ops.registry.by_shard import Reader
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
 from ttnn_ops.registry.operation import Op
@@ -43,9 +44,9 @@ class _Poisoning(TorchFunctionMode):
         return result
 
 
-def _lent_values(call: OpCall, operand: Operand) -> torch.Tensor:
+def _lent_values(call: OpCall, operand: Operand, read: Reader) -> torch.Tensor:
     """Return an input. Where the caller chose the result's dtype, it is widened to suit."""
-    values, dtypes = call.read(operand), {spec.dtype for spec in call.prepared.plan.outputs}
+    values, dtypes = read(operand), {spec.dtype for spec in call.prepared.plan.outputs}
     if call.operation.accuracy is Accuracy.EXACT or dtypes == {
         spec.dtype for spec in call.prepared.natural
     }:
@@ -54,10 +55,14 @@ def _lent_values(call: OpCall, operand: Operand) -> torch.Tensor:
 
 
 def _run(function: Callable[..., Any], call: OpCall) -> list[Buffer]:
+    return call.store(call.compute_in_torch(partial(_run_once, function, call)))
+
+
+def _run_once(function: Callable[..., Any], call: OpCall, read: Reader) -> list[torch.Tensor]:
     lent: list[tuple[Operand, torch.Tensor]] = []
 
     def lend(operand: Operand) -> torch.Tensor:
-        lent.append((operand, _lent_values(call, operand).clone()))
+        lent.append((operand, _lent_values(call, operand, read).clone()))
         return lent[-1][1]
 
     args, kwargs = call.torch_arguments(lend)
@@ -65,10 +70,10 @@ def _run(function: Callable[..., Any], call: OpCall) -> list[Buffer]:
         results = as_list(function(*args, **kwargs))
     for operand, values in lent if call.guarded else ():
         declared = operand.source == call.prepared.into
-        if not declared and not same_bits(values.detach(), _lent_values(call, operand)):
+        if not declared and not same_bits(values.detach(), _lent_values(call, operand, read)):
             call.faults.append(f"the candidate wrote to its input {operand}")
     _check_results(results, call, [values.dtype for _, values in lent])
-    return call.store([result.detach().cpu() for result in results])
+    return [result.detach().cpu() for result in results]
 
 
 def _check_results(results: list[Any], call: OpCall, inputs: list[torch.dtype]) -> None:
@@ -79,9 +84,10 @@ def _check_results(results: list[Any], call: OpCall, inputs: list[torch.dtype]) 
             f"the candidate returned {found}; expected {len(specs)} torch tensor"
         )
     # The library converts where the caller chose the dtype, or where the inputs have several.
-    for result, spec, natural in zip(results, specs, call.prepared.natural, strict=True):
-        if result.shape != spec.shape:
-            shapes = f"{tuple(result.shape)}; expected {tuple(spec.shape)}"
+    wanted = zip(specs, call.prepared.natural, call.result_shapes(), strict=True)
+    for result, (spec, natural, shape) in zip(results, wanted, strict=True):
+        if result.shape != shape:
+            shapes = f"{tuple(result.shape)}; expected {shape}"
             raise CandidateResultError(f"the candidate returned shape {shapes}")
         kindred = [dtype for dtype in inputs if dtype.is_floating_point == natural.dtype.is_float]
         allowed = {spec.dtype.torch_dtype, natural.dtype.torch_dtype, *kindred}
@@ -98,7 +104,7 @@ def use_candidate(
 
     The op's rule runs first. The function then gets the caller's arguments, with copies of the
     tensors as torch tensors (float32 for block formats) and without the placement keywords and
-    hardware hints. It returns torch tensors.
+    hardware hints. It returns torch tensors. On a mesh it is called for each shard in turn.
     """
     chosen = op if isinstance(op, Op) else find_op(getattr(op, "name", str(op)))
     if not callable(function):

@@ -125,7 +125,7 @@ def _checked_shape(sizes: list[int]) -> list[int]:
     return sizes
 
 
-def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dict[str, Any]:
+def read_versioned(path: str | os.PathLike[str], kind: str, latest: int) -> dict[str, Any]:
     """Read one of our JSON files, or say why it is not one that this release can read."""
     try:
         content = json.loads(Path(path).read_bytes())
@@ -135,9 +135,9 @@ def read_versioned(path: str | os.PathLike[str], kind: str, version: int) -> dic
         raise ArgumentError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(content, dict) or content.get("format") != kind:
         raise ArgumentError(f"{path} is not a {kind} file")
-    if content.get("version") != version:
+    if content.get("version") not in range(1, latest + 1):
         found = content.get("version")
         raise ArgumentError(
-            f"{path} has format version {found!r}; this release reads version {version}"
+            f"{path} has format version {found!r}; this release reads up to version {latest}"
         )
     return content

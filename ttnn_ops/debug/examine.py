@@ -48,6 +48,7 @@ class Examination:
             verdict = self.check.judge(pcc)
             self.record.passed, self.record.reason = verdict.passed, verdict.reason
             self.record.pcc, self.record.relative_error = verdict.pcc, verdict.relative_error
+            self.record.shards = tuple(self.check.failed_shards)
         elif self.call.faults:
             self.record.passed, self.record.reason = False, "; ".join(self.call.faults)
         if not (self.record.passed and self.check.all_finite):

@@ -21,10 +21,10 @@ from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.tensor import Tensor, values_of
 from ttnn_ops.debug.checking import Check
-from ttnn_ops.debug.shadow import Shadows, source_of, unrounded
+from ttnn_ops.debug.shadow import Shadows, source_of, unrounded, uploaded_values
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call, intercepting
-from ttnn_ops.registry.ops.transfers import dense_values, from_torch, to_torch
+from ttnn_ops.registry.ops.transfers import from_torch, to_torch
 from ttnn_ops.registry.plan import Operand
 from ttnn_ops.registry.reference import find_tensors
 
@@ -103,7 +103,7 @@ class Run:
         visit, errs = self._visit(from_torch.name, result.dtype, result.shape)
         self._origins[result.cell[0]] = visit
         if self.visits is not None and result.dtype.is_float:
-            visit.lossy = bool(_error(values_of(result), dense_values(source_of(call))).any())
+            visit.lossy = bool(_error(values_of(result), uploaded_values(call)).any())
         if not errs:
             self._shadows.follow_transfer(call, result)
         return result

@@ -40,6 +40,8 @@ class Record:
     pattern: str = ""
     heat_map: list[list[int]] | None = None
     reproducer: str | None = None
+    #: Of a failure on a mesh: the wrong shards, by their place in ``get_device_tensors``.
+    shards: tuple[int, ...] = ()
 
     @property
     def status(self) -> str:

@@ -32,7 +32,8 @@ def recording(path: str | os.PathLike[str]) -> Iterator[None]:
 
     def record(call: Call, proceed: Callable[[], Any]) -> Any:
         result = proceed()
-        if isinstance(call, OpCall) and call.prepared.devices:
+        # A sweep runs recorded calls on one device, where a collective op has nothing to exchange.
+        if isinstance(call, OpCall) and call.prepared.devices and not call.is_collective:
             encoded = encode_call(call)
             known = calls.setdefault(json.dumps(encoded, sort_keys=True), encoded)
             for slot, (low, high) in _whole_number_ranges(call):

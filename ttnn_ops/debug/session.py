@@ -116,7 +116,8 @@ def _note_failure(examination: Examination, sessions: list[Session]) -> None:
             try:
                 call, folder = examination.call, session.reproducers
                 by_candidate = call.implementation is not None
-                path = reproducer.save(call, folder, record.reason, record.location, by_candidate)
+                notes = record.reason, record.location, by_candidate
+                path = reproducer.save(call, folder, *notes, min(record.shards, default=0))
                 record.reproducer = os.fspath(path)
             except (OSError, TtnnError) as error:
                 _LOG.warning("no reproducer was saved for %s: %s", record.op, error)

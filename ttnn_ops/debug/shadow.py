@@ -6,9 +6,12 @@ from typing import Any
 import torch
 
 from ttnn_ops.core.buffer import Buffer
+from ttnn_ops.core.mesh_mapping import chosen_mapper
+from ttnn_ops.core.shards import stacked_shape
 from ttnn_ops.core.tensor import Tensor, values_of
 from ttnn_ops.registry.accuracy import Accuracy
-from ttnn_ops.registry.call import OpCall, Reader
+from ttnn_ops.registry.by_shard import Reader
+from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.intercept import Call
 from ttnn_ops.registry.ops.transfers import dense_values, from_torch
 from ttnn_ops.registry.plan import Operand
@@ -22,11 +25,14 @@ class Shadows:
 
     def of(self, tensor: Tensor) -> torch.Tensor:
         known = self._values.get(tensor.cell[0]) if tensor.is_allocated() else None
-        return values_of(tensor) if known is None else known.view(tuple(tensor.shape))
+        if known is None:
+            return values_of(tensor)
+        return known.view(stacked_shape(tensor.cell[0], tensor.spec))
 
     def keep(self, tensor: Tensor, values: torch.Tensor, copy: bool) -> None:
         """Give a tensor its shadow. Values that anything else can reach need a `copy`."""
         if tensor.dtype.is_float and tensor.cell[0] not in self._values:
+            values = values.expand(stacked_shape(tensor.cell[0], tensor.spec))
             dense = torch.contiguous_format
             self.keep_for(tensor.cell[0], values.clone(memory_format=dense) if copy else values)
 
@@ -38,8 +44,10 @@ class Shadows:
 
     def reader(self, call: OpCall) -> Reader:
         def read(operand: Operand) -> torch.Tensor:
-            known = self._values.get(call.operands[operand.slot])
-            return call.read(operand) if known is None else known.view(tuple(operand.shape))
+            buffer = call.operands[operand.slot]
+            if (known := self._values.get(buffer)) is None:
+                return call.read(operand)
+            return known.view(stacked_shape(buffer, operand.spec))
 
         return read
 
@@ -49,7 +57,7 @@ class Shadows:
             return
         source = source_of(call)
         if call.operation is from_torch:
-            values = dense_values(source)
+            values = uploaded_values(call)
             if result.dtype.is_block or values.dtype != result.dtype.torch_dtype:
                 self.keep(result, values if values.is_floating_point() else values.double(), True)
         elif isinstance(source, Tensor) and source.cell[0] in self._values:
@@ -58,6 +66,13 @@ class Shadows:
 
 def source_of(transfer: Call) -> Any:
     return transfer.args[0] if transfer.args else transfer.kwargs.get("tensor")
+
+
+def uploaded_values(upload: Call) -> torch.Tensor:
+    """Return what a call of ``from_torch`` was given, with its shards stacked if it cut it."""
+    values = dense_values(source_of(upload))
+    mapper = chosen_mapper(upload.kwargs.get("mesh_mapper", ...))
+    return values if mapper is None or mapper.replicates else torch.stack(mapper.split(values))
 
 
 def is_float_conversion(call: OpCall) -> bool:

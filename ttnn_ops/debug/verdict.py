@@ -21,7 +21,7 @@ from ttnn_ops.core.catalogue import OPERATIONS
 from ttnn_ops.core.config import DEFAULT_PCC
 from ttnn_ops.core.dtypes import FROM_TORCH, DataType
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, TtnnError
-from ttnn_ops.core.tensor import Tensor, values_of
+from ttnn_ops.core.tensor import Tensor, whole_values_of
 from ttnn_ops.debug.budgets import STAND_IN_FLOORS, ULPS
 from ttnn_ops.debug.chunks import Chunk, chunks
 from ttnn_ops.debug.correlation import Correlation
@@ -331,7 +331,8 @@ def compare(
             if not isinstance(value, Tensor | torch.Tensor | numpy.ndarray):
                 raise ArgumentTypeError(f"{name} is a {type(value).__name__}; expected a tensor")
         wanted, found = (
-            values_of(t) if isinstance(t, Tensor) else dense_values(t) for t in (expected, actual)
+            whole_values_of(t) if isinstance(t, Tensor) else dense_values(t)
+            for t in (expected, actual)
         )
         accuracy = _accuracy_of(op)
         check_pcc(pcc)

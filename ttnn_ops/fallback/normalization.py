@@ -109,7 +109,7 @@ def affine_error(
     return affine(error, weight, bias).nan_to_num_(nan=0.0, posinf=0.0)
 
 
-def _flat(tensor: torch.Tensor | None) -> torch.Tensor | None:
+def flat(tensor: torch.Tensor | None) -> torch.Tensor | None:
     return None if tensor is None else tensor.flatten()
 
 
@@ -127,7 +127,7 @@ def _attach_row_norm(operation: Op[..., Any], centred: bool) -> None:
     ) -> torch.Tensor:
         rows = with_residual(input_tensor, residual_input_tensor)
         error = normalised_error(rows, (-1,), epsilon, centred)
-        return affine_error(error, _flat(weight), _flat(bias))
+        return affine_error(error, flat(weight), flat(bias))
 
     # Callers of TTNN's golden function pass the weight by position.
     @operation.fallback(floor=floor)
@@ -140,7 +140,7 @@ def _attach_row_norm(operation: Op[..., Any], centred: bool) -> None:
         residual_input_tensor: torch.Tensor | None = None,
     ) -> torch.Tensor:
         rows = with_residual(input_tensor, residual_input_tensor)
-        return affine(normalised(rows, (-1,), epsilon, centred)[0], _flat(weight), _flat(bias))
+        return affine(normalised(rows, (-1,), epsilon, centred)[0], flat(weight), flat(bias))
 
 
 _attach_row_norm(ops.layer_norm, centred=True)

@@ -8,17 +8,17 @@ from typing import Any
 import torch
 
 from ttnn_ops.core.buffer import Buffer
-from ttnn_ops.core.errors import RegistrationError, TtnnError
-from ttnn_ops.core.tensor import Tensor, load, store, wrap
+from ttnn_ops.core.errors import ArgumentError, RegistrationError, TtnnError
+from ttnn_ops.core.shards import shards_of
+from ttnn_ops.core.tensor import Tensor, load, store, store_shards, wrap
+from ttnn_ops.registry.by_shard import Compute, Reader, on_all_shards, on_each_shard
+from ttnn_ops.registry.exchange import Exchange
 from ttnn_ops.registry.fallback_log import falling_back
 from ttnn_ops.registry.intercept import Call
 from ttnn_ops.registry.parameters import Arguments
 from ttnn_ops.registry.plan import Decline, MultiPlan, Operand
 from ttnn_ops.registry.prepare import Prepared
 from ttnn_ops.registry.reference import as_list, map_tensors
-
-#: Gives the values of one of the call's tensors.
-Reader = Callable[[Operand], torch.Tensor]
 
 
 @dataclass(eq=False)
@@ -50,6 +50,39 @@ class OpCall(Call):
     @cached_property
     def inputs(self) -> list[Operand]:
         return [item for item in self.prepared.operands if isinstance(item, Operand)]
+
+    @cached_property
+    def shards(self) -> int:
+        """How many shards the call runs on. If several, its values are read and given stacked."""
+        if self.prepared.devices:
+            return next(iter(self.prepared.devices)).get_num_devices()
+        counts = {len(shards_of(self.operands[operand.slot])) for operand in self.inputs} - {1}
+        if len(counts) > 1:
+            raise ArgumentError(
+                f"the host tensors have {sorted(counts)} shards; expected one number"
+            )
+        return max(counts, default=1)
+
+    def shard_name(self, shard: int) -> str:
+        return next(iter(self.prepared.devices)).shard_name(shard)
+
+    @property
+    def is_collective(self) -> bool:
+        return type(self.prepared.plan.attributes) is Exchange
+
+    def compute_in_torch(self, compute: Compute, read: Reader | None = None) -> list[Any]:
+        """Apply a function of the form of the op's fallback to all of the call's shards."""
+        read = read or self.read
+        if self.is_collective:
+            return on_all_shards(compute, read, self.inputs[0].spec.device)
+        return on_each_shard(compute, read, self.shards) if self.shards > 1 else compute(read)
+
+    def result_shapes(self) -> list[tuple[int, ...]]:
+        """Return the shapes that such a function must give."""
+        device = self.inputs[0].spec.device if self.is_collective else None
+        return [
+            (*(device.shape if device else ()), *each.shape) for each in self.prepared.plan.outputs
+        ]
 
     def execute(self) -> Any:
         try:
@@ -128,9 +161,12 @@ class OpCall(Call):
 
     def reference(self, read: Reader | None = None) -> list[torch.Tensor]:
         """Run the fallback in high precision, and return its results unrounded."""
+        return self.compute_in_torch(self._run_reference, read)
+
+    def _run_reference(self, read: Reader) -> list[torch.Tensor]:
         results = as_list(self.operation.reference.run(*self.torch_arguments(read)))
         found = [tuple(result.shape) for result in results]
-        expected = [tuple(spec.shape) for spec in self.prepared.plan.outputs]
+        expected = self.result_shapes()
         if found != expected:
             raise RegistrationError(
                 f"the fallback returned shapes {found}; the rule says {expected}"
@@ -144,4 +180,6 @@ class OpCall(Call):
 
     def store(self, results: Sequence[torch.Tensor]) -> list[Buffer]:
         """Round torch results to the outputs' dtypes and put them in place."""
-        return list(map(store, results, self.prepared.plan.outputs))
+        if self.shards == 1:
+            return list(map(store, results, self.prepared.plan.outputs))
+        return list(map(store_shards, map(torch.unbind, results), self.prepared.plan.outputs))

@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import MemoryConfig
+from ttnn_ops.core.mesh import MeshCoordinateRange
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry.plan import MultiPlan, Plan
@@ -48,13 +49,14 @@ _FIELDS = {
     "layout": "layout",
     "output_layout": "layout",
 }
-EFFECTIVE = frozenset({*_FIELDS, "output_tensor"})
+EFFECTIVE = frozenset({*_FIELDS, "output_tensor", "mesh_coords"})
 
 
 def place(plan: Plan[Any] | MultiPlan[Any], given: Mapping[str, Any]) -> Plan[Any] | MultiPlan[Any]:
     """Apply the caller's shared keywords to the plan that the rule made."""
     changes = {field: given[name] for name, field in _FIELDS.items() if given.get(name)}
     target = given.get("output_tensor")
+    _check_whole_mesh(given.get("mesh_coords"), plan.outputs[0])
     if isinstance(plan, MultiPlan):
         if target is not None:
             raise ArgumentError("output_tensor cannot hold this op's several results")
@@ -78,6 +80,16 @@ def place(plan: Plan[Any] | MultiPlan[Any], given: Mapping[str, Any]) -> Plan[An
         raise ArgumentError(f"{target} has dtype {target.dtype.label}; expected {dtype.label}")
     _changed(plan.output, {"dtype": dtype})
     return dataclasses.replace(plan, output=target.spec, into=target, view_of=None)
+
+
+def _check_whole_mesh(coordinates: Any, spec: TensorSpec) -> None:
+    if coordinates is None or spec.device is None:
+        return
+    if set(map(tuple, coordinates)) != set(MeshCoordinateRange(spec.device.shape)):
+        raise ArgumentError(
+            f"mesh_coords is {sorted(coordinates)}, but an op runs on all of {spec.device}; "
+            "call it on the shards from get_device_tensors"
+        )
 
 
 def _changed(spec: TensorSpec, changes: Mapping[str, Any]) -> TensorSpec:

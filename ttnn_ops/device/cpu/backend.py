@@ -23,7 +23,7 @@ def lower(kernel: Callable[[Any, Any], None], plan: Any, count: int, target: Tar
 
 class CpuBackend(Backend):
     name = CPU
-    has_primitives = True
+    has_primitives = has_one_memory = True
 
     def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:
         buffer = allocator.PooledBuffer(allocator.size_class(spec.nbytes))

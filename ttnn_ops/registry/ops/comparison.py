@@ -3,14 +3,14 @@
 import torch
 
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.core.tensor import Tensor, values_of
+from ttnn_ops.core.tensor import Tensor, whole_values_of
 from ttnn_ops.registry.operation import Operation
 from ttnn_ops.registry.parameters import check_argument
 
 
 def _values(name: str, tensor: Tensor | torch.Tensor) -> torch.Tensor:
     check_argument(name, tensor, Tensor | torch.Tensor)
-    values = values_of(tensor) if isinstance(tensor, Tensor) else tensor.detach().cpu()
+    values = whole_values_of(tensor, name) if isinstance(tensor, Tensor) else tensor.detach().cpu()
     if values.is_complex():
         raise ArgumentError(f"{name} is complex; compare the parts")
     return values.double().flatten()

@@ -9,7 +9,7 @@ import torch
 from ttnn_ops.core.dtypes import FLOAT_DTYPES, DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.core.tensor import Tensor, store, values_of, wrap
+from ttnn_ops.core.tensor import Tensor, store, whole_values_of, wrap
 from ttnn_ops.registry.accuracy import Accuracy
 from ttnn_ops.registry.checks import check_dtype
 from ttnn_ops.registry.operation import op
@@ -150,7 +150,7 @@ def prepare_grid_sample_grid(
     if dtype not in (DataType.BFLOAT16, DataType.FLOAT32):
         raise ArgumentError(f"output_dtype is {dtype.label}; expected bfloat16 or float32")
     sizes = torch.tensor(list(input_shape)[1:3])
-    shares = (values_of(grid).double().flip(-1) + 1) / 2
+    shares = (whole_values_of(grid, "grid").double().flip(-1) + 1) / 2
     points = shares * (sizes - 1) if align_corners else shares * sizes - 0.5
     values = points.round()
     if mode == "bilinear":

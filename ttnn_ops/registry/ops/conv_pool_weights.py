@@ -18,8 +18,17 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import FLOAT_DTYPES, DataType
 from ttnn_ops.core.errors import ArgumentError, TtnnError
 from ttnn_ops.core.memory import Layout
+from ttnn_ops.core.shards import shards_of
 from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.core.tensor import Tensor, buffer_of, store, store_bytes, values_of, wrap
+from ttnn_ops.core.tensor import (
+    Tensor,
+    buffer_of,
+    check_host_read,
+    load,
+    store_bytes,
+    store_shards,
+    wrap,
+)
 from ttnn_ops.registry.accuracy import Accuracy
 from ttnn_ops.registry.checks import check_dtype
 from ttnn_ops.registry.operation import Op, Operation
@@ -82,11 +91,14 @@ def _prepared(
     known = _PREPARED.setdefault(buffer_of(tensor), {})
     key = (tensor.spec, device, dtype, arrange, how)
     if key not in known:
-        values = arrange(values_of(tensor), *how)
-        spec = TensorSpec(values.shape, dtype, Layout.TILE, device=device)
+        buffers = shards_of(buffer_of(tensor))
+        check_host_read(tensor)
+        arranged = {b: arrange(load(b, tensor.spec), *how).contiguous() for b in set(buffers)}
+        shards = [arranged[b] for b in buffers] * (len(device.members) if len(buffers) == 1 else 1)
+        spec = TensorSpec(shards[0].shape, dtype, Layout.TILE, device=device)
         # Only the latest is kept, or a long-lived weight would hold a copy for each closed device.
         known.clear()
-        known[key] = spec, store(values.contiguous(), spec)
+        known[key] = spec, store_shards(shards, spec)
     spec, buffer = known[key]
     return wrap(spec, [buffer])
 

@@ -233,7 +233,13 @@ def _read_bounds(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Arguments:
         return args, kwargs
 
     def read(bound: Any) -> Any:
-        return values_of(bound).tolist() if isinstance(bound, Tensor) else bound
+        if not isinstance(bound, Tensor):
+            return bound
+        values = values_of(bound)
+        first, *others = (values if values.ndim > len(bound.shape) else values[None]).tolist()
+        if any(other != first for other in others):
+            raise ArgumentError(f"a bound differs between shards: {[first, *others]}")
+        return first
 
     bounds = {name: read(kwargs[name]) for name in _BOUNDS if name in kwargs}
     return (*args[:1], *map(read, args[1:3]), *args[3:]), kwargs | bounds

@@ -7,7 +7,7 @@ positions wrap around at that number. Where two writes meet, the later user or t
 """
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.tensor import Tensor
@@ -18,7 +18,7 @@ from ttnn_ops.registry.plan import Plan, Scalar
 
 
 class Paging(Compute, total=False):
-    mesh_coords: object
+    mesh_coords: Any
 
 
 @op(name="experimental.paged_update_cache", family="experimental")

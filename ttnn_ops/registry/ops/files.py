@@ -13,7 +13,8 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import DRAM_MEMORY_CONFIG, Layout, MemoryConfig
-from ttnn_ops.core.mesh import MeshMapping
+from ttnn_ops.core.mesh_mapping import TensorToMesh
+from ttnn_ops.core.shards import shards_of
 from ttnn_ops.core.tensor import Tensor, buffer_of, store_bytes, wrap
 from ttnn_ops.registry.operation import shorthand, transfer
 from ttnn_ops.registry.ops.transfers import default_dtype, default_layout, from_torch, placed
@@ -26,7 +27,7 @@ def dump_tensor(file_name: str | os.PathLike[str], tensor: Tensor, *, mode: obje
 
     Args:
         file_name: The file, which is replaced atomically. Missing folders are made.
-        tensor: A tensor on a device or on the host.
+        tensor: A tensor on a device, on a mesh or on the host. Every shard is saved.
 
     Example:
         >>> import tempfile
@@ -69,7 +70,7 @@ def as_tensor(
     memory_config: MemoryConfig | None = None,
     cache_file_name: str | os.PathLike[str] | None = None,
     preprocess: Callable[[Any], torch.Tensor] | None = None,
-    mesh_mapper: MeshMapping | None = None,
+    mesh_mapper: TensorToMesh | None = None,
     cache_dump_mode: object = None,
 ) -> Tensor:
     """Convert a torch tensor as ``from_torch`` does, or load the result from a cache file.
@@ -83,7 +84,8 @@ def as_tensor(
         dtype: As for ``from_torch``.
         layout: As for ``from_torch``.
         device: Where the tensor goes; the host by default.
-        cache_file_name: The start of the cache file's name; the dtype and layout complete it.
+        cache_file_name: The start of the cache file's name; the dtype, the layout and the way
+            that `mesh_mapper` cuts the tensor complete it.
         preprocess: A function of the torch tensor, applied before it is converted.
         mesh_mapper: As for ``from_torch``.
 
@@ -93,6 +95,7 @@ def as_tensor(
     """
     check_argument("dtype", dtype, DataType | None)
     check_argument("layout", layout, Layout | None)
+    check_argument("mesh_mapper", mesh_mapper, TensorToMesh | None)
 
     def convert() -> Tensor:
         return from_torch(
@@ -111,8 +114,13 @@ def as_tensor(
         tensor, preprocess = preprocess(tensor), None
     wanted = dtype or default_dtype(tensor)
     layout = layout or default_layout(wanted)
-    ending = f"_dtype_{dtype.name if dtype else None}_layout_{layout.name}.tensorbin"
-    path = Path(f"{_path(cache_file_name)}{ending}")
+    ending = f"_dtype_{dtype.name if dtype else None}_layout_{layout.name}"
+    # A replicated tensor is cached once, for meshes of any shape.
+    replicas = mesh_mapper if mesh_mapper is not None and mesh_mapper.replicates else None
+    if mesh_mapper is not None and replicas is None:
+        cuts = zip(mesh_mapper.shape, mesh_mapper.dims, strict=True)
+        ending += "".join(f"_dim_{dim}_over_{count}" for count, dim in cuts)
+    path = Path(f"{_path(cache_file_name)}{ending}.tensorbin")
     try:
         cached = _read_cache(path, wanted, layout)
     except ArgumentError as error:
@@ -122,10 +130,16 @@ def as_tensor(
         cached = None
     if cached is not None:
         spec = placed(cached[0], device, memory_config or DRAM_MEMORY_CONFIG)
-        return wrap(spec, [store_bytes(cached[1], spec)])
+        stored = cached[1]
+        if replicas is not None and stored.ndim == 1:
+            stored = stored.expand(replicas.shape.mesh_size(), -1)
+        return wrap(spec, [store_bytes(stored, spec)])
     if (made := convert()) is None:
         raise ArgumentError(f"tensor is None, and there is no cache at {path}")
-    tensor_file.write(path, made.spec, buffer_of(made).read(made.spec.nbytes))
+    buffer = buffer_of(made)
+    if mesh_mapper is None or replicas is not None:
+        buffer = shards_of(buffer)[0]
+    tensor_file.write(path, made.spec, buffer.read(made.spec.nbytes))
     return made
 
 

@@ -201,7 +201,7 @@ def layer_norm(
         >>> ttnn_ops.to_torch(ttnn_ops.layer_norm(x))
         tensor([[-1.,  1.]])
     """
-    return _row_norm(input_tensor, epsilon, weight, bias, residual_input_tensor)
+    return plan_row_norm(input_tensor, epsilon, weight, bias, residual_input_tensor)
 
 
 @op(accuracy=Accuracy.ACCUMULATED, spellings={"eps": "epsilon"})
@@ -230,10 +230,10 @@ def rms_norm(
         >>> ttnn_ops.to_torch(ttnn_ops.rms_norm(x))
         tensor([[0.2000, 1.4000]])
     """
-    return _row_norm(input_tensor, epsilon, weight, bias, residual_input_tensor)
+    return plan_row_norm(input_tensor, epsilon, weight, bias, residual_input_tensor)
 
 
-def _row_norm(
+def plan_row_norm(
     input_tensor: Tensor,
     epsilon: float,
     weight: Tensor | None,

@@ -1,5 +1,6 @@
 """Moving tensors between torch, the host and devices, and freeing them."""
 
+from types import EllipsisType
 from typing import Any
 
 import numpy
@@ -10,9 +11,18 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import FROM_TORCH, DataType
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError
 from ttnn_ops.core.memory import DRAM_MEMORY_CONFIG, Layout, MemoryConfig
-from ttnn_ops.core.mesh import MeshMapping
-from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.core.tensor import Tensor, buffer_of, store, store_bytes, values_of, wrap
+from ttnn_ops.core.mesh_mapping import MeshToTensor, TensorToMesh, chosen_composer, chosen_mapper
+from ttnn_ops.core.spec import Shape, TensorSpec
+from ttnn_ops.core.tensor import (
+    Tensor,
+    buffer_of,
+    store,
+    store_bytes,
+    store_shards,
+    values_of,
+    whole_values_of,
+    wrap,
+)
 from ttnn_ops.registry.operation import transfer
 from ttnn_ops.registry.parameters import check_argument
 
@@ -35,7 +45,7 @@ def from_torch(
     device: Device | None = None,
     memory_config: MemoryConfig | None = None,
     spec: TensorSpec | None = None,
-    mesh_mapper: MeshMapping | None = None,
+    mesh_mapper: TensorToMesh | EllipsisType | None = ...,
     tile: object = None,
     pad_value: object = None,
     cq_id: object = None,
@@ -52,7 +62,8 @@ def from_torch(
         device: Where the tensor goes.
         memory_config: ``DRAM_MEMORY_CONFIG`` by default.
         spec: The dtype, layout and memory config in one, with the tensor's shape.
-        mesh_mapper: On a mesh of one device, every mapper gives that device the whole tensor.
+        mesh_mapper: How to cut the tensor into shards; by default as ``distribute`` says.
+            Without one, each device of a mesh gets the whole tensor.
 
     Example:
         >>> ttnn_ops.from_torch(torch.ones(2, 3), ttnn_ops.bfloat16, device=device).shape
@@ -64,20 +75,22 @@ def from_torch(
     check_argument("layout", layout, Layout | None)
     values = dense_values(tensor)
     check_argument("spec", spec, TensorSpec | None)
-    check_argument("mesh_mapper", mesh_mapper, MeshMapping | None)
+    mapper = chosen_mapper(mesh_mapper)
+    check_argument("mesh_mapper", mapper, TensorToMesh | None)
+    shards = [values] if mapper is None else mapper.split(values)
     if spec is not None:
         if dtype or layout or memory_config:
             raise ArgumentError("spec is given, so dtype, layout and memory_config must not be")
-        if spec.shape != tuple(values.shape):
+        if spec.shape not in (values.shape, shards[0].shape):
             raise ArgumentError(f"tensor has shape {tuple(values.shape)}; spec is {spec}")
         dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
     chosen = dtype or default_dtype(values)
-    spec = TensorSpec(values.shape, chosen, layout or default_layout(chosen))
+    spec = TensorSpec(shards[0].shape, chosen, layout or default_layout(chosen))
     spec = placed(spec, device, memory_config)
-    check_fits_memory(spec.nbytes)
+    check_fits_memory(spec.nbytes * len(set(shards)))
     if dtype is None and not chosen.is_float and values.numel():
         _check_unchanged(values, chosen)
-    return wrap(spec, [store(values, spec)])
+    return wrap(spec, [store(values, spec) if mapper is None else store_shards(shards, spec)])
 
 
 def default_dtype(tensor: Any) -> DataType:
@@ -122,7 +135,7 @@ def to_torch(
     dtype: torch.dtype | None = None,
     *,
     torch_rank: int | None = None,
-    mesh_composer: MeshMapping | None = None,
+    mesh_composer: MeshToTensor | EllipsisType | None = ...,
     device: object = None,
     cq_id: object = None,
 ) -> torch.Tensor:
@@ -132,7 +145,8 @@ def to_torch(
         tensor: A tensor on a device or on the host.
         dtype: A torch dtype to convert to.
         torch_rank: The rank to reach by adding or dropping leading dimensions of size 1.
-        mesh_composer: On a mesh of one device, every composer returns that device's tensor.
+        mesh_composer: How to join the shards, if there are several; by default as
+            ``distribute`` says.
 
     Example:
         >>> ttnn_ops.to_torch(ttnn_ops.from_torch(torch.tensor([1.0, 2.0]), device=device))
@@ -140,10 +154,13 @@ def to_torch(
     """
     check_argument("tensor", tensor, Tensor)
     check_argument("dtype", dtype, torch.dtype | None)
-    check_argument("mesh_composer", mesh_composer, MeshMapping | None)
-    values = values_of(tensor)
+    composer = chosen_composer(mesh_composer)
+    check_argument("mesh_composer", composer, MeshToTensor | None)
+    values = whole_values_of(tensor) if composer is None else values_of(tensor)
+    if composer is not None and values.ndim > len(tensor.shape):
+        values = composer.join(values.unbind())
     values = values.to(dtype or values.dtype, copy=not tensor.dtype.is_block)
-    return values if torch_rank is None else values.reshape(tensor.shape.to_rank(torch_rank))
+    return values if torch_rank is None else values.reshape(Shape(values.shape).to_rank(torch_rank))
 
 
 @transfer
