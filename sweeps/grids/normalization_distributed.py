@@ -69,14 +69,13 @@ def _sweep_norm(operation: Any) -> None:
         return call(tensor, _stats(operation, tensor, 2, dtype), weight=Input(shape[-1:], dtype))
 
 
-for _op in _POST:
-    _sweep_norm(_op)
-for _op in _PRE:
+def _plain(shape: Shape, dtype: DataType) -> Arguments:
+    return call(Input(shape, dtype))
 
-    @timed(_op)
-    def plain(shape: Shape, dtype: DataType) -> Arguments:
-        return call(Input(shape, dtype))
 
+for _first, _second in zip(_PRE, _POST, strict=True):
+    timed(_first)(_plain)
+    _sweep_norm(_second)
 
 refuses(
     *_PRE,

@@ -109,7 +109,7 @@ def test_submodules_are_views_of_the_top_level():
         lambda device: ttnn_ops.device.get_memory_view,
         lambda device: ttnn_ops.operations.ccl,
         lambda device: ttnn_ops.zeros([1]).extract_shard,
-        lambda device: ttnn_ops.experimental.all_gather_async,
+        lambda device: ttnn_ops.experimental.all_to_all_async,
         lambda device: device.get_fabric_node_id,
     ],
 )

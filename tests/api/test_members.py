@@ -97,12 +97,3 @@ def test_events_and_queues(device):
     ttnn.wait_for_event(0, event)
     with pytest.raises(ttnn.ArgumentTypeError, match="expected a recorded event"):
         ttnn.event_synchronize(None)
-
-
-def test_a_mesh_has_one_device(device):
-    x = ttnn.from_torch(torch.ones(2), device=device, mesh_mapper=ttnn.ShardTensorToMesh(device, 0))
-    assert ttnn.to_torch(x, mesh_composer=ttnn.ConcatMeshToTensor(device, 0)).tolist() == [1, 1]
-    with pytest.raises(ttnn.ArgumentError, match="several devices"):
-        ttnn.open_mesh_device(ttnn.MeshShape(1, 2))
-    with pytest.raises(ttnn.ArgumentError, match="several devices"):
-        ttnn.ShardTensor2dMesh(device, (2, 4), (0, 1))

@@ -44,7 +44,7 @@ def test_the_file_is_plain_safetensors(path):
         (lambda data: data[:-1] + b"\x01", "checksum"),
         (lambda data: data.replace(b"FLOAT32", b"FLOAT99"), "metadata is invalid"),
         (lambda data: data.replace(b'"[64]"', b'"[65]"'), "256 bytes of values"),
-        (lambda data: data.replace(b'"version":"1"', b'"version":"2"'), "format version 2"),
+        (lambda data: data.replace(b'"version":"1"', b'"version":"3"'), "format version 3"),
         (lambda data: safetensors.torch.save({"a": torch.ones(1)}), "dump_tensor did not write"),
         (lambda data: TTNN_FILE, "TTNN's own binary format"),
     ],
