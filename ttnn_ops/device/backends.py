@@ -15,7 +15,7 @@ from ttnn_ops.registry.parameters import check_argument
 
 BACKEND_VARIABLE = "TTNN_OPS_BACKEND"
 #: Each back end's module. Importing it attaches its kernels and defines ``BACKEND``.
-PACKAGES = {"cpu": "ttnn_ops.device.cpu"} | {
+PACKAGES = {"cpu": "ttnn_ops.device.cpu", "cuda": "ttnn_ops.device.cuda"} | {
     entry.name: entry.module for entry in plugins.entry_points(plugins.BACKENDS)
 }
 

@@ -67,9 +67,12 @@ class Elementary(ABC):
     def low_word(self, x: Number) -> Number:
         """Narrow an integer to 32 bits."""
 
-    @abstractmethod
     def scale(self, x: Number, exponent: Number) -> Number:
         """Return ``x * 2**exponent`` in float32, for a whole float exponent within ±252."""
+        # Two factors, so that neither leaves the normal range. NaN's bits only meet a NaN `x`.
+        whole = self.bits(exponent + _ROUNDER) - 0x4B400000
+        half = whole >> 1
+        return x * self.from_bits((half + 127) << 23) * self.from_bits((whole - half + 127) << 23)
 
     def polynomial(self, x: Number, coefficients: Sequence[float]) -> Number:
         total = self.like(x, coefficients[-1])

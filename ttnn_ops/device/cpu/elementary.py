@@ -92,4 +92,6 @@ class CpuMath(Elementary):
         return x.to(I32)
 
     def scale(self, x: Value, exponent: Value) -> Value:
-        return self._k.target.scale(x, exponent)
+        direct = self._k.target.scale(x, exponent)
+        scaled: Value = super().scale(x, exponent) if direct is None else direct
+        return scaled

@@ -31,18 +31,15 @@ class Target:
     def has_fma(self) -> bool:
         return self.lanes > 4 or not self.triple.startswith("x86_64")
 
-    def scale(self, x: Value, exponent: Value) -> Value:
-        """Return ``x * 2**exponent`` for a whole float exponent within ±252."""
+    def scale(self, x: Value, exponent: Value) -> Value | None:
+        """Return ``x * 2**exponent`` for a whole float exponent, if one instruction does that."""
         if self.lanes == 16 and x.type.lanes % 16 == 0:
             code = x.code
             extra = code.constant(0xFFFF, U16), code.constant(4, I32)
             pairs = zip(x.parts(16), exponent.parts(16), strict=True)
             name = "llvm.x86.avx512.mask.scalef.ps.512"
             return Value.join([code.call(name, a.type, a, b, a, *extra) for a, b in pairs])
-        # Two factors, so that neither leaves the normal range. NaN's bits only meet a NaN `x`.
-        whole = (exponent + 1.5 * 2**23).bitcast(I32) - 0x4B400000
-        half = whole >> 1
-        return x * ((half + 127) << 23).bitcast(F32) * ((whole - half + 127) << 23).bitcast(F32)
+        return None
 
     def to_bfloat16(self, x: Value, exact: bool) -> Value:
         """Round to nearest even. Unless `exact`, denormals may become zero."""

@@ -1,0 +1,1 @@
+"""Kernels by family. Importing a module attaches its kernels to their ops."""
