@@ -20,6 +20,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="make `import ttnn` give ttnn_ops, and supply TTNN's device fixtures",
     )
+    # Every pytest run loads this plug-in, and many projects have a --backend of their own.
+    group.addoption(
+        "--ttnn-backend",
+        dest="ttnn_ops_backend",
+        metavar="NAME",
+        help="the back end of devices that name none: cpu or cuda",
+    )
     group.addoption(
         "--enable-debug-decorator",
         "--ttnn-enable-debug-decorator",
@@ -56,6 +63,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     options = config.option
+    if options.ttnn_ops_backend:
+        from ttnn_ops.device.backends import choose_backend
+
+        try:
+            choose_backend(options.ttnn_ops_backend)
+        except ValueError as error:
+            raise pytest.UsageError(str(error)) from None
     if options.ttnn_ops_as_ttnn:
         from ttnn_ops.namespaces import stand_in_for_ttnn
 

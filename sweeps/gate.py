@@ -92,7 +92,7 @@ def grid_gaps(op: Op[..., Any]) -> Iterator[str]:
 
 
 def _sweep_gaps(ops: Sequence[Op[..., Any]], suite: str, workers: int) -> Iterator[tuple[str, str]]:
-    """Sweep on the CPU, in supervised workers, without touching the user's results."""
+    """Sweep on the default back end, in supervised workers, without touching the user's results."""
     request = Request([op.name for op in ops], suite)
     grids = request.grids()
     with (

@@ -135,6 +135,8 @@ class Pool:
     def _cause_of_death(self, code: int) -> Outcome:
         if code == -signal.SIGALRM:
             return Outcome(TIMED_OUT, f"still running after {self._request.timeout:g} s")
+        if code == worker.DEVICE_FAULT:
+            return Outcome(CRASHED, "the process ended after a fault on its device")
         if code >= 0:
             return Outcome(CRASHED, f"the process exited with status {code}")
         hint = ", as happens when memory runs out" if code == -signal.SIGKILL else ""

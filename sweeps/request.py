@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from sweeps.grid import Grid, Vector
 from sweeps.selection import MAX_COMBINATIONS, restrict, select
 from sweeps.sources import RECORDING, find_grids, is_file
+from ttnn_ops.device.backends import default_backend
 from ttnn_ops.namespaces import stand_in_for_ttnn
 
 DEFAULT_TIMEOUT = 60.0
@@ -24,7 +25,7 @@ class Request:
     seed: int = 0
     #: Ids to run, of those that the above select; all of them if empty.
     vectors: Sequence[str] = ()
-    backend: str = "cpu"
+    backend: str = field(default_factory=default_backend)
     candidates: Sequence[str] = ()
     timeout: float = DEFAULT_TIMEOUT
     perf: bool = False
@@ -66,7 +67,8 @@ class Request:
             )
         options = [("--vector", vector_id), *(("--candidate", each) for each in self.candidates)]
         names = ["backend", "timeout", *(["suite", "limit", "seed"] if sampled else [])]
-        defaults = Request(())
+        # The command must also work where the environment names no back end.
+        defaults = Request((), backend="cpu" if default_backend() == "cpu" else "")
         options += [
             (f"--{n}", str(getattr(self, n)))
             for n in names

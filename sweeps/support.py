@@ -9,7 +9,11 @@ from sweeps.grid import Arguments
 from sweeps.inputs import Input
 from sweeps.trial import planned_call
 from ttnn_ops import DataType
+from ttnn_ops.core.device import Backend
+from ttnn_ops.device.backends import load_backend
+from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.operation import Op
+from ttnn_ops.registry.plan import Decline
 from ttnn_ops.registry.reference import find_tensors, map_tensors
 
 DEVICE, FALLBACK, REFUSED = "device", "fallback", "refused"
@@ -36,12 +40,24 @@ def probe(op: Op[..., Any], dtype: DataType) -> Arguments:
 def support(op: Op[..., Any], backend: str = "cpu") -> dict[DataType, str]:
     """Return, for each dtype, whether the op runs a kernel, runs its fallback or refuses."""
     found = {}
-    with ttnn_ops.manage_device(backend=backend) as device:
+    # A plan names no back end, so the CPU's will do where the other's hardware is missing.
+    with ttnn_ops.manage_device(backend="cpu") as device:
         for dtype in DataType:
             try:
-                on_device = planned_call(op, probe(op, dtype), device).on_device
+                call = planned_call(op, probe(op, dtype), device)
             except ttnn_ops.ArgumentError:
                 found[dtype] = REFUSED
             else:
-                found[dtype] = DEVICE if on_device else FALLBACK
+                found[dtype] = _route(op, call, load_backend(backend))
     return found
+
+
+def _route(op: Op[..., Any], call: OpCall, backend: Backend) -> str:
+    kernel = op.kernel_for(backend)
+    if kernel is None or not call.prepared.devices:
+        return FALLBACK
+    try:
+        backend.check_kernel(kernel, call.prepared.plan, len(call.operands))
+    except Decline:
+        return FALLBACK
+    return DEVICE

@@ -10,6 +10,7 @@ import os
 import pickle
 import resource
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -26,6 +27,8 @@ from ttnn_ops.debug.candidate import use_candidates
 from ttnn_ops.registry.queries import find_op
 
 COMPILE_TIMEOUT = 300.0
+#: The exit status of a worker whose device can no longer be used.
+DEVICE_FAULT = 71
 #: What a worker is doing, which its supervisor reads after its death.
 STARTING, NEIGHBOUR, VECTOR = range(3)
 
@@ -79,6 +82,15 @@ def _isolate() -> None:
     torch.set_num_threads(1)
 
 
+def _end_if_faulted(device: ttnn_ops.Device) -> None:
+    """After a fault on a GPU, every call of the process fails. So it ends, as after a crash."""
+    try:
+        ttnn_ops.synchronize_device(device)
+    except RuntimeError as error:
+        print(f"{device} has faulted: {error}", file=sys.stderr, flush=True)
+        os._exit(DEVICE_FAULT)
+
+
 def serve(connection: Connection, request: Request, phase: Any) -> None:
     _isolate()
     with contextlib.ExitStack() as stack:
@@ -99,6 +111,7 @@ def serve(connection: Connection, request: Request, phase: Any) -> None:
             while True:
                 for task in pickle.loads(connection.recv_bytes()):
                     outcome = _run(task, request, grids, device, phase)
+                    _end_if_faulted(device)
                     _alarm(0)
                     connection.send_bytes(pickle.dumps(outcome))
 
@@ -122,5 +135,6 @@ def _run(
     if not task.alone:
         enter(NEIGHBOUR)
         neighbour = trial.warm_up(vector, device)
+        _end_if_faulted(device)
         enter(VECTOR)
     return trial.run_vector(vector, device, neighbour, request.perf)

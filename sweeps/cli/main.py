@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 import sweeps
-from sweeps.cli import history, run, shrinking
+from sweeps.cli import compiling, history, run, shrinking
 from sweeps.declare import library_grids
 from ttnn_ops.cli.commands import add_command, dispatch
 from ttnn_ops.debug.summary import table
@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m sweeps", description=sweeps.__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     add_command(commands, "list", list_grids).add_argument("--json", action="store_true")
-    for module in (run, shrinking, history):
+    for module in (run, shrinking, history, compiling):
         module.add_commands(commands)
     try:
         return dispatch(parser, arguments)

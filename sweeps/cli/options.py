@@ -7,7 +7,7 @@ from typing import Any
 from sweeps.request import DEFAULT_TIMEOUT
 from sweeps.sources import RECORDING
 from sweeps.store import DEFAULT_PATH
-from ttnn_ops.cli.commands import add_candidate_option, positive
+from ttnn_ops.cli.commands import add_backend_option, add_candidate_option, positive
 
 
 def add_results_option(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def add_execution_options(parser: argparse.ArgumentParser) -> None:
         help="the calls that `python -m ttnn_ops run --record` listed",
     )
     parser.add_argument("--as-ttnn", action="store_true", help="make `import ttnn` give ttnn_ops")
-    parser.add_argument("--backend", help="default cpu")
+    add_backend_option(parser)
     parser.add_argument(
         "--timeout",
         type=positive(float),

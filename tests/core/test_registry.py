@@ -84,7 +84,7 @@ def test_the_command_line_lists_stages(tmp_path):
         "name": "concat",
         "family": "data_movement",
         "stage": "device",
-        "backends": ["cpu"],
+        "backends": ["cpu", "cuda"],
     } in entries
     assert all((each["stage"] == "device") == bool(each["backends"]) for each in entries)
 

@@ -32,9 +32,8 @@ def test_an_installed_library_and_plug_in_work_together(installed):
     listed = {
         each["name"]: each for each in json.loads(installed("-m", "ttnn_ops", "ops", "--json"))
     }
-    assert listed["squared_relu"]["backends"] == ["cpu", "scalar"] and listed["relu"][
-        "backends"
-    ] == ["cpu"]
+    assert listed["squared_relu"]["backends"] == ["cpu", "cuda", "scalar"]
+    assert listed["relu"]["backends"] == ["cpu", "cuda"]
     for targets in (["concat", "squared_relu"], ["squared_relu", "--backend", "scalar"]):
         counts = json.loads(installed("-m", "sweeps", "run", *targets, "--limit", "40", "--json"))
         assert counts["passed"] == counts["on_device"] == 40

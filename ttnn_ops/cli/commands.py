@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ttnn_ops.core.errors import ArgumentError
+from ttnn_ops.device.backends import BACKEND_VARIABLE
 
 Command = Callable[[argparse.Namespace], int]
 
@@ -28,6 +29,10 @@ def add_candidate_option(parser: argparse.ArgumentParser) -> None:
         metavar="OP=MODULE:FUNCTION",
         help="use your own torch-to-torch function as an op's kernel",
     )
+
+
+def add_backend_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--backend", help=f"cpu or cuda; by default ${BACKEND_VARIABLE}, or cpu")
 
 
 def add_workers_option(parser: argparse.ArgumentParser) -> None:

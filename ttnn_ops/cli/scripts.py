@@ -11,7 +11,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ttnn_ops.cli.commands import add_candidate_option, add_command, positive
+from ttnn_ops.cli.commands import add_backend_option, add_candidate_option, add_command, positive
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.debug import reproducer
 from ttnn_ops.debug.blame import blame
@@ -20,7 +20,7 @@ from ttnn_ops.debug.export import check_report_path, write_report
 from ttnn_ops.debug.recording import recording
 from ttnn_ops.debug.session import enable_debug_decorator
 from ttnn_ops.debug.summary import fallback_ranking
-from ttnn_ops.device.backends import manage_device
+from ttnn_ops.device.backends import choose_backend, manage_device
 from ttnn_ops.namespaces import stand_in_for_ttnn
 from ttnn_ops.registry.fallback_log import fallback_uses
 
@@ -30,6 +30,8 @@ def _prepare_script(options: argparse.Namespace) -> None:
         raise ArgumentError(f"there is no script {options.script!r}")
     sys.argv = [options.script, *options.arguments]
     sys.path.insert(0, str(Path(options.script).resolve().parent))
+    if options.backend:
+        choose_backend(options.backend)
     if options.as_ttnn:
         stand_in_for_ttnn()
 
@@ -112,6 +114,7 @@ def replay(options: argparse.Namespace) -> int:
 
 
 def _add_script(parser: argparse.ArgumentParser) -> None:
+    add_backend_option(parser)
     add_candidate_option(parser)
     parser.add_argument("--as-ttnn", action="store_true", help="make `import ttnn` give ttnn_ops")
     parser.add_argument("script")
@@ -153,6 +156,6 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, "replay", replay)
     parser.add_argument("path", help="a reproducer's folder")
-    parser.add_argument("--backend", default="cpu")
+    add_backend_option(parser)
     parser.add_argument("--pcc", type=float)
     add_candidate_option(parser)

@@ -45,6 +45,12 @@ def default_backend() -> str:
     return name
 
 
+def choose_backend(name: str) -> None:
+    """Make a back end the default, here and in child processes, if its first device opens."""
+    open_device(backend=name).close()
+    os.environ[BACKEND_VARIABLE] = name
+
+
 def open_device(
     device_id: int = 0,
     backend: str | None = None,
@@ -108,6 +114,6 @@ def get_default_device() -> Device | None:
     return _DEFAULT[0] if _DEFAULT[0] is not None and _DEFAULT[0].is_open else None
 
 
-def create_device(device_id: int = 0, *hints: object, **named_hints: object) -> Device:
+def create_device(device_id: int = 0, *hints: object, **named_hints: Any) -> Device:
     """Open a device, under TTNN's older name ``CreateDevice``."""
     return open_device(device_id, **named_hints)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import llvmlite.binding as llvm
 
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.device.cpu.value import F32, I32, U16, U32, Type, Value
+from ttnn_ops.device.cpu.value import I32, U16, U32, Type, Value
 
 FEATURES_VARIABLE = "TTNN_OPS_CPU_FEATURES"
 _X86_LEVELS = {

@@ -9,10 +9,10 @@ from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.device import Backend, Executable
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.device.cuda.executable import CudaExecutable
+from ttnn_ops.device.cuda.graph import CudaGraph
 from ttnn_ops.device.cuda.hardware import Hardware, hardware
 from ttnn_ops.device.cuda.program import CUDA, lower
 from ttnn_ops.registry.graph import Graph
-from ttnn_ops.device.cuda.graph import CudaGraph
 
 
 def _hardware_of(spec: TensorSpec) -> Hardware:

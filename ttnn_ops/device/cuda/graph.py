@@ -70,7 +70,7 @@ class CudaGraph(Executable):
         return len(self._buffers) - 1
 
     def _place(self, nodes: list[tuple[CudaProgram, list[Any]]]) -> list[Launch]:
-        """Give values their buffers. One that is dead passes its buffer to the next of its size."""
+        """Give values their buffers. A dead one passes its buffer to the next of its size."""
         last_use = {value: program for program, slots in nodes for value in slots}
         checks = sum(len(program.checks) for program, _ in nodes)
         self._statuses = upload_table([PASSED] * (checks * ALIGNMENT // 8), self._hardware).memory
@@ -81,7 +81,9 @@ class CudaGraph(Executable):
             for slot, numbers in program.tables.items():
                 kept[slots[slot]] = upload_table(numbers, self._hardware)
             homes |= {value: self._own(buffer) for value, buffer in kept.items()}
-            inside = [v for v in dict.fromkeys(slots) if isinstance(v, Value) and v not in self._outside]
+            inside = [
+                v for v in dict.fromkeys(slots) if isinstance(v, Value) and v not in self._outside
+            ]
             for value in inside:
                 if value not in homes and not free[value.nbytes]:
                     homes[value] = self._own(self._hardware.allocate(value.nbytes))

@@ -83,7 +83,7 @@ class Lines:
         return self.fold("sum", F64, term) / self._k.index(self.length).to(F64)
 
     def moments(self, term: Callable[[Chunk], Term], centred: bool = True) -> tuple[Term, Term]:
-        """Return the mean and the mean square distance from it, in float64, where none overflows."""
+        """Return the mean and the variance, in float64, where no square overflows."""
         mean = self.mean(term) if centred else 0
 
         def square(chunk: Chunk) -> Term:

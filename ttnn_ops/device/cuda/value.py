@@ -108,7 +108,8 @@ class Value:
         inside = self.code.apply(
             I64, "{}.to(tl.int64)", where((self > low) & (self < end), self, 0)
         )
-        return where(self >= end, end - 1, where(self <= low, low, inside)).to(kind)
+        saturated: Value = where(self >= end, end - 1, where(self <= low, low, inside))
+        return saturated.to(kind)
 
     def bitcast(self, kind: str) -> Value:
         return self.code.apply(kind, f"{{}}.to(tl.{kind}, bitcast=True)", self)

@@ -14,6 +14,7 @@ from ttnn_ops.device.cuda.program import CUDA, CudaProgram
 from ttnn_ops.device.cuda.value import F32, F64, I64, Term, Value
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.expression import map_leaves
+from ttnn_ops.registry.fusion import fusible
 from ttnn_ops.registry.ops import conv_pool as ops
 
 
@@ -49,6 +50,7 @@ class _Pixels:
 @ops.conv2d.kernel(CUDA)
 @ops.conv1d.kernel(CUDA)
 @ops.conv_transpose2d.kernel(CUDA)
+@fusible
 def convolution(plan: ops.Planned, program: CudaProgram) -> None:
     layer = plan.attributes
     (groups, inputs, outputs), size = layer.channels, tuple(axis.taps for axis in layer.axes)
@@ -60,7 +62,10 @@ def convolution(plan: ops.Planned, program: CudaProgram) -> None:
     def as_view(leaf: Any) -> Any:
         if not isinstance(leaf, Tensor):
             return leaf
-        return program.read(leaf).reshape((1, groups * outputs)).expand(target.shape)
+        view = program.read(leaf)
+        if view.volume == (1, *view.shape)[-1]:
+            return view.reshape((1, view.volume)).expand(target.shape)
+        return program.dense(view.expand(plan.outputs[0].shape)).reshape(target.shape)
 
     epilogue = map_leaves(layer.epilogue, as_view)
     depthwise = groups > 1 and inputs == outputs == 1

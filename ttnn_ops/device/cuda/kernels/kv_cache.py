@@ -1,6 +1,5 @@
 """Cache writes: copy the cache as it is stored, then lay the new rows over the copy."""
 
-from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cuda.indices import Pages, checked_positions, position_of
 from ttnn_ops.device.cuda.program import CUDA, CudaProgram
 from ttnn_ops.device.view import View
