@@ -81,11 +81,11 @@ class LiveElements(TorchDispatchMode):
 
 def _needs(workload: Workload) -> float:
     """Return the bytes of a model's weights, and of the activations that transformers has live."""
-    inputs = workload.inputs()
+    model, inputs = workload.model, workload.inputs()
     with torch.no_grad(), LiveElements() as live:
-        workload.model(*inputs)
+        model(*inputs)
     width = WEIGHT_BYTES[workload.dtype]
-    return float(workload.model.num_parameters() * width + live.most * max(2, width))
+    return float(model.num_parameters() * width + live.most * max(2, width))
 
 
 def _peak(workload: Workload) -> int:

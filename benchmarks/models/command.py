@@ -65,9 +65,11 @@ def _field(workload: Workload, names: list[str], device: ttnn_ops.Device) -> tup
     return field, well
 
 
-def _timed(workload: Workload, field: Field, options: argparse.Namespace) -> Iterator[Row]:
+def _timed(
+    workload: Workload, field: Field, options: argparse.Namespace, started: float
+) -> Iterator[Row]:
     runs = [contender.run for contender, _ in field.values()]
-    decodes, now = workload.name == "llama", time.time()
+    decodes = workload.name == "llama"
     seconds = interleaved(
         *runs,
         rounds=options.rounds,
@@ -86,7 +88,7 @@ def _timed(workload: Workload, field: Field, options: argparse.Namespace) -> Ite
             precision=contender.precision,
             seconds=each / workload.sizes[1] if decodes else each,
             pcc=pcc,
-            run=now,
+            run=started,
             weights=sum(layer.weight.numel() for layer in layers) if decodes else 0,
             compiled=contender.compiled,
         )
@@ -99,13 +101,13 @@ def run(options: argparse.Namespace, results: Results, device: ttnn_ops.Device) 
     names = [OURS, *(name for name in PEERS if name in (options.peer or PEERS))]
     names = [name for name in names if name not in options.skip]
     machine = None if options.check else limits.known(results, device)
-    passed = True
+    passed, started = True, time.time()
     for workload in chosen:
         print(workload, flush=True)
         field, well = _field(workload, names, device)
         passed &= well
         if machine:
-            for row in _timed(workload, field, options):
+            for row in _timed(workload, field, options, started):
                 results.put("models", f"{workload}|{row.contender}", row)
                 print(f"  {row.contender:<14}{row.speed(machine)}", flush=True)
         del field

@@ -9,6 +9,7 @@ import torch._inductor.config
 
 from benchmarks.models.contender import Contender, Steps, Unavailable, decoder, forward_pass
 from benchmarks.models.workloads import Forward, Workload
+from benchmarks.processes import unbound
 
 
 def _converted(workload: Workload, place: str) -> Any:
@@ -55,6 +56,7 @@ def eager(workload: Workload, place: str) -> Contender:
     return _forward_pass(workload, model, Forward(model))
 
 
+@unbound()
 def compiled(workload: Workload, place: str) -> Contender:
     """Use the fastest usual settings: packed weights on the CPU, and CUDA graphs on a GPU."""
     from transformers import StaticCache

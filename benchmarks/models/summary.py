@@ -26,7 +26,7 @@ class Row:
     seconds: float
     #: Against transformers in float32.
     pcc: float
-    #: When the contenders were timed in turns.
+    #: When the command that timed it started.
     run: float
     #: For a decoder: the weights that a token reads, and what new tokens made us build.
     weights: int = 0
