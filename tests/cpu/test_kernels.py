@@ -100,3 +100,13 @@ def test_large_fills_and_losses_are_right(put, device, checked):
     a, b = put(torch.randn(50, 1001)), put(torch.randn(1001))
     ops.mse_loss(a, b, reduction=ops.LossReductionMode.MEAN)
     ops.normalize_global(put(torch.randn(1, 1, 50, 1001) + 100))
+
+
+@FLOATS
+def test_sums_that_cancel_keep_their_digits(dtype, put, checked):
+    b, c = (torch.randn(1 << 14).to(dtype) for _ in range(2))
+    ops.addcdiv(put(-b / c), put(b), put(c))
+    ops.addcmul(put(-b * c), put(b), put(c))
+    ops.lerp(put(b), put(c), put(b / (b - c)))
+    share = torch.rand(1 << 14)
+    ops.logaddexp(put(share.log().to(dtype)), put((1 - share).log().to(dtype)))

@@ -27,6 +27,7 @@ _WIDE_EXP = tuple(1 / math.factorial(power) for power in range(2, 14))
 _WIDE_ROUNDER = 1.5 * 2**52
 # Beyond this, no product with a float32 brings a float64 exponential back into float32's range.
 _WIDE_LIMIT = 700.0
+_WIDE_LOG = [2 / (2 * n + 3) for n in range(9)]
 _WIDE_ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
 # Room in the exponent field for the denormal results of `exp_of_negative`.
 _HEADROOM = 64
@@ -124,7 +125,7 @@ class Elementary(ABC):
             return functions.log(m, x)
         n = (self.bits(x) - _WIDE_ROOT_HALF_BITS) >> 52
         f = self.from_bits(self.bits(x) - (n << 52)) - 1
-        near_one = functions.log_near_one(m, f, functions.LOG_SERIES)
+        near_one = functions.log_near_one(m, f, _WIDE_LOG)
         result = self.fma(self.like(x, self.low_word(n)), math.log(2), near_one)
         special = self.where(self.equal(x, 0), -math.inf, self.where(x < 0, math.nan, x))
         return self.where((x > 0) & (x < math.inf), result, special)

@@ -21,8 +21,6 @@ EXP2 = {
 }
 #: (2 atanh(s) - 2 s) / s**3 in s**2, for |s| <= 0.172. Errors: 8e-10 and 3e-5.
 LOG = {True: (0.66666776, 0.3997758, 0.29870942), False: (0.6766162,)}
-#: The same to float64's precision.
-LOG_SERIES = [2 / (2 * n + 3) for n in range(9)]
 #: The same for |s| <= 1 / 3. Errors: 5e-9 and 9e-6.
 LOG_OF_FRACTION = {
     True: (0.6666641, 0.40021738, 0.27998558, 0.2802711),
@@ -79,12 +77,12 @@ def odd_polynomial(m: Math, x: Number, coefficients: Sequence[float]) -> Number:
 
 
 def exp2(m: Math, x: Number, fit: Sequence[float] = ()) -> Number:
-    """Return ``2**x`` in float32, with 0 for denormals. `fit` replaces an entry of `EXP2`."""
+    """Return ``2**x`` within float32's normal range. `fit` replaces an entry of `EXP2`."""
     bounded = m.at_most(m.at_least(x, -127), 128)
     whole = m.floor(bounded)
     # The two bounds give the exponent fields of 0 and of infinity.
     power = m.from_bits(m.bits(m.narrow(whole) + (ROUNDER + 127)) << 23)
-    return m.narrow(m.polynomial(bounded - whole, (1, *(fit or EXP2[m.precise])))) * power
+    return m.polynomial(bounded - whole, (1, *(fit or EXP2[m.precise]))) * m.like(x, power)
 
 
 def expm1(m: Math, x: Number) -> Number:

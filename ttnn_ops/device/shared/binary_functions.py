@@ -1,6 +1,7 @@
 """Formulas of powers, logarithms and gates of two operands."""
 
 import math
+from collections.abc import Sequence
 
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device import functions
@@ -13,11 +14,15 @@ from ttnn_ops.registry.ops import binary_functions as ops
 from ttnn_ops.registry.plan import Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND
 
-# Fits like `functions.LOG` and `functions.EXP2`, for float64. Errors: 5e-12 and 2e-9.
+# Fits like `LOG`, `LOG_OF_FRACTION` and `EXP2`, for float64. Errors: 5e-12, 3e-12 and 4e-11.
 _WIDE_LOG = (0.6666666564415, 0.4000033551444, 0.2853728642741, 0.2358259815344)
+_WIDE_LOG_OF_FRACTION = (
+    *(0.6666666635913, 0.4000005299996, 0.2856839610358),
+    *(0.2230149996631, 0.1714785234567, 0.217923897063),
+)
 _WIDE_EXP2 = (
-    *(0.6931470444427, 0.2402293055587, 0.05548528059406),
-    *(0.009675451609107, 0.001246784610868, 0.0002161291597725),
+    *(0.6931471843442, 0.2402264051162, 0.05550502302016, 0.00961428317331),
+    *(0.001341901569774, 0.0001437720741685, 2.143061578036e-05),
 )
 
 
@@ -38,7 +43,7 @@ def _positive_power(m: Math, base: Number, exponent: Number) -> Number:
         n, f, exponent = map(m.wide, (n, f, exponent))
     near_one = functions.log_near_one(m, f, _WIDE_LOG if m.precise else functions.LOG[True])
     logarithm = m.fma(near_one, functions.LOG2_E, n)
-    return functions.exp2(m, exponent * logarithm, _WIDE_EXP2 if m.precise else ())
+    return m.narrow(functions.exp2(m, exponent * logarithm, _WIDE_EXP2 if m.precise else ()))
 
 
 def _float_power(m: Math, base: Number, exponent: Number) -> Number:
@@ -74,24 +79,25 @@ def ldexp(m: Math, a: Number, b: Number) -> Number:
 
 def _add_logs(m: Math, a: Number, b: Number, unit: float) -> Number:
     """Add the logarithm of ``1 + exp(-gap)`` to the larger operand, which it may cancel."""
-    larger = m.at_least(a, b)
+    # Equal infinities have no difference.
+    larger, tie = m.at_least(a, b), m.equal(a, b)
+    a, b = m.where(tie, 0, a), m.where(tie, 0, b)
 
-    def gap(a: Number, b: Number) -> Number:
-        # Equal infinities have no difference.
-        return m.where(m.equal(a, b), 0, abs(a - b))
+    def in_full() -> Number:
+        small = m.exp_of_negative(abs(m.wide(a) - m.wide(b)) * -unit)
+        return m.narrow(m.wide(larger) + functions.log1p(m, small) / unit)
 
-    def wide() -> Number:
-        small = m.exp_of_negative(gap(m.wide(a), m.wide(b)) * -unit)
-        halved = small > 0.4
-        f = m.where(halved, m.fma(small, 0.5, -0.5), small)
-        start = m.where(halved, m.wide(larger) + math.log(2) / unit, m.wide(larger))
-        return m.narrow(m.fma(functions.log_near_one(m, f, functions.LOG_SERIES), 1 / unit, start))
-
+    powers: Sequence[float]
+    logarithms: Sequence[float]
     if m.precise:
-        return wide()
-    small = functions.exp2(m, gap(a, b) * (-unit / math.log(2)), functions.EXP2[True])
-    term = functions.log_near_one(m, small, functions.LOG_OF_FRACTION[True]) * (1 / unit)
-    return m.rarely(abs(larger + term) < term * 2.0**-7, wide, larger + term)
+        widen, powers, logarithms = m.wide, _WIDE_EXP2, _WIDE_LOG_OF_FRACTION
+    else:
+        widen, powers, logarithms = m.narrow, functions.EXP2[True], functions.LOG_OF_FRACTION[True]
+    small = functions.exp2(m, abs(widen(a) - widen(b)) * (-unit / math.log(2)), powers)
+    term = functions.log_near_one(m, small, logarithms)
+    total = m.narrow(m.fma(term, 1 / unit, widen(larger)))
+    least = m.at_least(larger * -(2.0 ** (-10 if m.precise else -7)), 2.0**-100)
+    return m.rarely(abs(total) < least, in_full, total)
 
 
 @formula(ops.logaddexp, ops.logaddexp_, cost=16)

@@ -121,17 +121,13 @@ def _ranked(view: View) -> View:
     return view if view.shape else view.unsqueeze(0)
 
 
-def _lists_slices(indexed: ops.Indexed) -> bool:
-    return indexed.indices.spec.volume != math.prod(indexed.shape)
-
-
 def _indices(program: CpuProgram, indexed: ops.Indexed) -> View:
     tensor, dim = indexed.tensor, indexed.dim
     limit = (tensor.shape or (1,))[dim]
     bound = f"{tensor} has size {limit} along dim {dim}"
     indices = read_indices(program, indexed.indices, limit, bound)
-    # A list of slices is short, and no walk would read it if the slices are empty.
-    if _lists_slices(indexed):
+    # No walk reads the indices of empty slices.
+    if not math.prod(indexed.shape):
         check_indices(program, indices, limit)
     return indices.reshape(indexed.index_shape).expand(indexed.shape)
 
@@ -206,11 +202,7 @@ def scatter(plan: Plan[ops.Indexed], program: CpuProgram) -> None:
     else:
         source = program.constant(indexed.source, target.dtype).expand(indexed.shape)
     if indexed.reduce is None or not indices.volume:
-        if _lists_slices(indexed):
-            start_from(program, indexed.tensor)
-        else:
-            # A bad index may yet stop the walk, and must leave the input as it was.
-            program.copy(target, program.read(indexed.tensor))
+        start_from(program, indexed.tensor)
         _launch_move(program, [indices, source, target], dim, gathers=False)
         return
     start = program.dense(program.read(indexed.tensor), target.dtype)
