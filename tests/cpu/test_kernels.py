@@ -108,5 +108,6 @@ def test_sums_that_cancel_keep_their_digits(dtype, put, checked):
     ops.addcdiv(put(-b / c), put(b), put(c))
     ops.addcmul(put(-b * c), put(b), put(c))
     ops.lerp(put(b), put(c), put(b / (b - c)))
+    # Any closer to 0, and the float64 reference would have too few digits itself.
     share = torch.rand(1 << 14)
-    ops.logaddexp(put(share.log().to(dtype)), put((1 - share).log().to(dtype)))
+    ops.logaddexp(put(share.log().to(dtype)), put((1.00001 - share).log().to(dtype)))
