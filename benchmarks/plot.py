@@ -46,7 +46,7 @@ def _panel(axes: Any, title: str, series: Series) -> None:
         axes.plot(points.values(), list(map(labels.index, points)), marker, label=name, alpha=0.8)
     axes.axvline(1, color="black", linewidth=1)
     axes.set_xscale("log", base=2)
-    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.xaxis.set_major_formatter("{x:.3g}x")
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.set_title(title, loc="left")
