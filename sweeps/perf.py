@@ -11,6 +11,7 @@ import torch
 import ttnn_ops
 from sweeps.declare import library_grids
 from sweeps.grid import Staged
+from ttnn_ops.core.tensor import values_of
 from ttnn_ops.registry.operation import Op, Operation
 from ttnn_ops.registry.reference import map_tensors
 
@@ -18,11 +19,22 @@ _ROUNDS = 5
 _ROUND_SECONDS = 2e-4
 
 
+def stacked_values(tensor: ttnn_ops.Tensor) -> torch.Tensor:
+    """Copy a tensor's values, behind the rows and columns of its mesh if it has several shards."""
+    values = values_of(tensor).clone()
+    sharded = values.ndim > len(tensor.shape)
+    return (
+        values.unflatten(0, tuple(tensor.spec.device.shape))
+        if sharded and tensor.spec.device
+        else values
+    )
+
+
 def torch_call(
     op: Operation[..., Any],
     made: tuple[Any, ...],
     eager: Callable[..., Any],
-    convert: Callable[[ttnn_ops.Tensor], Any] = ttnn_ops.to_torch,
+    convert: Callable[[ttnn_ops.Tensor], Any] = stacked_values,
     place: str = "cpu",
 ) -> Callable[[], Any]:
     """Bind a torch function to the same arguments as an op's call, on torch's device `place`."""

@@ -12,6 +12,9 @@ from benchmarks.ops.cases import Case, Shape
 from benchmarks.ops.operands import Sides, sides
 from benchmarks.timing import Renewed, interleaved, show
 from ttnn_ops import ArgumentError, Device, Tensor
+from ttnn_ops.core.buffer import Buffer
+from ttnn_ops.core.shards import shards_of
+from ttnn_ops.core.tensor import buffer_of
 from ttnn_ops.registry.reference import find_tensors
 
 _TURN_SECONDS = 0.0015
@@ -72,23 +75,35 @@ class Trial:
     """Both sides of a case, after one call of each."""
 
     calls: Sides
-    results: list[Any]
+    shape: list[int]
+    #: The bytes of our inputs and results.
+    traffic: int
     #: Whether our results are all buffers that the inputs had before.
     lends: bool
     anatomy: Anatomy
 
 
+def _buffers(tensors: Any) -> dict[Buffer, int]:
+    """Return the distinct buffers of our tensors, with their bytes."""
+    return {
+        shard: tensor.spec.nbytes
+        for tensor in find_tensors(tensors, Tensor)
+        for shard in shards_of(buffer_of(tensor))
+    }
+
+
 def _trial(case: Case, shape: Shape, device: Device) -> Trial:
     calls = sides(case, shape, device)
-    before = [tensor.cell[0] for tensor in find_tensors(calls.arguments, Tensor)]
-    results = find_tensors(calls.ours(), (Tensor, torch.Tensor))
-    lends = bool(results) and all(
-        isinstance(result, Tensor) and any(result.cell[0] is buffer for buffer in before)
-        for result in results
-    )
+    read = _buffers(calls.arguments)
+    results = calls.ours()
+    written = _buffers(results)
+    tensors = find_tensors((calls.arguments, results), (Tensor, torch.Tensor))
+    on_host = sum(each.nbytes for each in tensors if isinstance(each, torch.Tensor))
+    traffic = sum(read.values()) + sum(written.values()) + on_host
+    lends = bool(written) and written.keys() <= read.keys()
     with Anatomy() as anatomy:
         calls.theirs()
-    return Trial(calls, results, lends, anatomy)
+    return Trial(calls, list(tensors[0].shape), traffic, lends, anatomy)
 
 
 def trial(case: Case, device: Device, seed: int = 0) -> Trial:
@@ -102,20 +117,12 @@ def trial(case: Case, device: Device, seed: int = 0) -> Trial:
     return _trial(case, last, device)
 
 
-def _bytes(tensors: Any) -> int:
-    return sum(
-        each.spec.nbytes if isinstance(each, Tensor) else each.nbytes
-        for each in find_tensors(tensors, (Tensor, torch.Tensor))
-    )
-
-
 def measure(case: Case, device: Device, seed: int, budget: float) -> Row:
     """Time a case, for about `budget` seconds at most on each side."""
     first = trial(case, device, seed)
-    arguments, ours, theirs = first.calls
+    _, ours, theirs = first.calls
     anatomy, operations = first.anatomy, first.anatomy.operations()
-    tensors = find_tensors((arguments, first.results), (Tensor, torch.Tensor))
-    shape, traffic = list(tensors[0].shape), anatomy.partial_traffic() or _bytes(tensors)
+    shape, traffic = first.shape, anatomy.partial_traffic() or first.traffic
     zero_copy = first.lends or not anatomy.steps
     # On a small tensor, the dispatcher through which the form is called costs more than it saves.
     out = None if case.size == "small" or isinstance(theirs, Renewed) else anatomy.out_form()
@@ -124,8 +131,8 @@ def measure(case: Case, device: Device, seed: int, budget: float) -> Row:
         if device.backend.name == "cpu" and anatomy.seconds > _ONCE_SECONDS
         else None
     )
-    # The results go back to their allocators, as they do between the calls that are timed.
-    del first, tensors, anatomy
+    # torch's results go back to its allocator, as they do between the calls that are timed.
+    del first, anatomy
     functions = [ours] if slow else [ours, theirs, *filter(None, [out])]
     seconds = interleaved(*functions, turn=_TURN_SECONDS, budget=budget, warm=True)
     return Row(

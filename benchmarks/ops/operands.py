@@ -14,7 +14,7 @@ from benchmarks.timing import Renewed
 from sweeps.data import generate
 from sweeps.grid import Arguments
 from sweeps.inputs import Given, Input, make_arguments
-from sweeps.perf import torch_call
+from sweeps.perf import stacked_values, torch_call
 from ttnn_ops import DataType, Device, Tensor
 from ttnn_ops.core.tensor import wrap
 from ttnn_ops.registry.reference import map_tensors
@@ -53,7 +53,7 @@ class _Operand:
 
     def theirs(self) -> torch.Tensor:
         if self._theirs is None or self._theirs._version:
-            self._theirs = ttnn_ops.to_torch(self._ours).to(self._place, copy=True)
+            self._theirs = stacked_values(self._ours).to(self._place)
         return self._theirs
 
 

@@ -18,7 +18,7 @@ _STREAMING = {
     *("eq", "ne", "gt", "ge", "lt", "le", "bitwise_and", "bitwise_or", "bitwise_xor"),
     *("abs", "neg", "relu", "square", "clamp", "where", "mac", "sum", "mean", "max", "min"),
 }
-_COPYING = {"core", "creation", "data_movement", "embedding"}
+_COPYING = {"ccl", "core", "creation", "data_movement", "embedding"}
 #: Ops of those families that compute, or that address each element on its own.
 _IRREGULAR = {"sort", "nonzero", "gather", "scatter", "scatter_add"}
 _CONVOLUTIONS = {"conv1d", "conv2d", "conv_transpose2d"}

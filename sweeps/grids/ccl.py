@@ -1,9 +1,14 @@
 """The grids of the collective ops. The first two sizes of each input are its mesh's."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import torch
 
 import ttnn_ops as ops
 from sweeps import Arguments, Input, axes, call, refuses, sweep, timed
+from sweeps.grid import Staged
 from ttnn_ops import DataType
 
 Shape = tuple[int, ...]
@@ -84,15 +89,24 @@ refuses(
 )
 
 
-def _benchmark(operation: Any, *arguments: Any) -> None:
-    @timed(operation)
+def _benchmark(operation: Any, eager: Callable[..., list[torch.Tensor]], *arguments: Any) -> None:
+    """`eager` takes the two shards and returns each device's result, which they may share."""
+
+    @timed(operation, Staged(lambda shards, *_: partial(eager, *shards[0])))
     def halves(shape: Shape, dtype: DataType) -> Arguments:
         return call(_shards((1, 2), (shape[0] // 2, shape[1]), dtype), *arguments)
 
 
-for _op in (*_GATHERS, *_SCATTERS, ops.mesh_partition):
-    _benchmark(_op, -1)
-_benchmark(ops.all_reduce)
-_benchmark(ops.all_broadcast)
-_benchmark(ops.broadcast, (0, 1))
-_benchmark(ops.point_to_point, (0, 0), (0, 1))
+for _op in _GATHERS:
+    _benchmark(_op, lambda a, b: [torch.cat([a, b], -1)] * 2, -1)
+for _op in _SCATTERS:
+    _benchmark(_op, lambda a, b: list(map(torch.add, a.chunk(2, -1), b.chunk(2, -1))), -1)
+_benchmark(
+    ops.mesh_partition,
+    lambda a, b: [a.chunk(2, -1)[0].contiguous(), b.chunk(2, -1)[1].contiguous()],
+    -1,
+)
+_benchmark(ops.all_reduce, lambda a, b: [a + b] * 2)
+_benchmark(ops.all_broadcast, lambda a, b: [a.clone()] * 2 + [b.clone()] * 2)
+_benchmark(ops.broadcast, lambda a, b: [b.clone(), b], (0, 1))
+_benchmark(ops.point_to_point, lambda a, b: [a, a.clone()], (0, 0), (0, 1))

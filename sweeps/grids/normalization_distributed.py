@@ -39,6 +39,19 @@ def _stats(operation: Any, rows: Input, devices: int, dtype: DataType) -> Given:
     return Given(values.shape, dtype, values=values)
 
 
+def _eager_tile(rows: torch.Tensor) -> torch.Tensor:
+    return torch.nn.functional.pad(rows.sum(-1, keepdim=True), (0, 31))
+
+
+def _eager_rms_norm(x: torch.Tensor, stats: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    return x * (stats[:, ::32].mean(-1, keepdim=True) / x.shape[1] + 1e-12).rsqrt() * weight
+
+
+def _eager_layer_norm(x: torch.Tensor, stats: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    squares, mean = (stats[:, at::64].mean(-1, keepdim=True) / x.shape[1] for at in (0, 32))
+    return (x - mean) * (squares - mean * mean + 1e-12).rsqrt() * weight
+
+
 def _sweep_norm(operation: Any) -> None:
     @sweep(
         operation,
@@ -63,7 +76,7 @@ def _sweep_norm(operation: Any) -> None:
         affine = {name: Input(shape[-1:], dtype) for name in terms}
         return call(tensor, _stats(operation, tensor, devices, stats), epsilon=epsilon, **affine)
 
-    @timed(operation)
+    @timed(operation, _eager_layer_norm if operation is _POST[1] else _eager_rms_norm)
     def two_devices(shape: Shape, dtype: DataType) -> Arguments:
         tensor = Input(shape, dtype)
         return call(tensor, _stats(operation, tensor, 2, dtype), weight=Input(shape[-1:], dtype))
@@ -73,9 +86,10 @@ def _plain(shape: Shape, dtype: DataType) -> Arguments:
     return call(Input(shape, dtype))
 
 
-for _first, _second in zip(_PRE, _POST, strict=True):
-    timed(_first)(_plain)
-    _sweep_norm(_second)
+timed(_PRE[0], lambda x: _eager_tile(x * x))(_plain)
+timed(_PRE[1], lambda x: torch.cat([_eager_tile(x * x), _eager_tile(x)], -1))(_plain)
+for _op in _POST:
+    _sweep_norm(_op)
 
 refuses(
     *_PRE,

@@ -36,6 +36,8 @@ def test_each_torch_side_computes_what_its_op_does(device):
         if not isinstance(op, Op) or blocks or any(part in op.name for part in OTHER_RESULT):
             continue
         expected = as_list(torch_call(op, calls.arguments, op.golden_function)())
+        if "ccl" in op.function.__module__:
+            found, expected = [torch.stack(found)], [torch.stack(expected)]
         for theirs, ours in zip(found, expected, strict=True):
             if op.family == "conv_pool" or op.name in ("group_norm", "adaptive_avg_pool2d"):
                 theirs = theirs.movedim(1, -1)
