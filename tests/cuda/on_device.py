@@ -20,6 +20,7 @@ SAMPLE = (
     *("gelu", "sin", "gcd", "round", "typecast", "transpose", "concat", "where", "tril", "arange"),
     *("sum", "max", "prod", "std", "argmax", "cumsum", "softmax", "layer_norm", "normalize_hw"),
     *("linear", "conv2d", "max_pool2d", "avg_pool2d", "embedding", "gather", "update_cache"),
+    *("scatter", "group_norm", "mse_loss", "rms_norm_pre_all_gather"),
     "transformer.scaled_dot_product_attention",
     "transformer.paged_scaled_dot_product_attention_decode",
 )

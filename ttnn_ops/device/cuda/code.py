@@ -97,6 +97,10 @@ class Code:
 
     def fma(self, *terms: Term) -> Term:
         operands = self.unify(*terms)
+        if self.interpreted and operands[0].kind == F32:
+            # In Triton 3.6 the interpreter rounds the product.
+            a, b, c = (each.to(F64) for each in operands)
+            return (a * b + c).to(F32)
         spread = [each.spread(common_shape(*operands)) for each in operands]
         return self.apply(operands[0].kind, "tl.fma({}, {}, {})", *spread)
 

@@ -8,6 +8,8 @@ from ttnn_ops.device.cuda.kernel import KernelCode, blocks_of, fitting
 from ttnn_ops.device.cuda.value import F64, I32, Term, Value
 
 Combine = Literal["sum", "prod", "max", "min"]
+#: A long sum is cut into pieces of this length, so that a few lines still fill the GPU.
+ROW_PIECE, COLUMN_PIECE = 16384, 512
 
 
 class Chunk(NamedTuple):

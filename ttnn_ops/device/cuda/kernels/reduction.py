@@ -7,16 +7,22 @@ from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.arrange import lines_of
 from ttnn_ops.device.cuda.array import working_type
 from ttnn_ops.device.cuda.kernel import blocks_of
-from ttnn_ops.device.cuda.lines import Chunk, Combine, Lines, combine, last_column, neutral
+from ttnn_ops.device.cuda.lines import (
+    COLUMN_PIECE,
+    ROW_PIECE,
+    Chunk,
+    Combine,
+    Lines,
+    combine,
+    last_column,
+    neutral,
+)
 from ttnn_ops.device.cuda.program import CUDA, CudaProgram
 from ttnn_ops.device.cuda.value import F32, F64, I64, Term
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops import experimental, reduction_scans
 from ttnn_ops.registry.ops import reduction as ops
 from ttnn_ops.registry.plan import Plan
-
-# A longer line is cut into pieces of this length, so that a few lines still fill the GPU.
-_ROW_PIECE, _COLUMN_PIECE = 16384, 512
 
 
 def _wide(dtype: DataType) -> str:
@@ -33,7 +39,7 @@ def reduce_lines(
 ) -> None:
     """Combine each line's elements, times `scalar`, and divide a sum by `divisor`."""
     outer, length, inner = source.shape
-    piece = _ROW_PIECE if inner == 1 else _COLUMN_PIECE
+    piece = ROW_PIECE if inner == 1 else COLUMN_PIECE
     pieces = blocks_of(length, piece) if how != "prod" and length > 2 * piece else 1
     carried = DataType.FLOAT32 if source.dtype.is_float else DataType.INT64
     result = target if pieces == 1 else program.scratch((outer, pieces, inner), carried)

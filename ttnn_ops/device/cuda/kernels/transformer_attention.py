@@ -35,7 +35,7 @@ class _Task:
         self.narrow = {views[name].dtype for name in ("query", "key", "value")} == {
             DataType.BFLOAT16
         }
-        self.math = CudaMath(k, precise=True)
+        self.math = CudaMath(k, precise=not self.narrow)
         self.sizes = {name: views[name].shape[3] for name in ("key", "value")}
         # Tiles shrink as rows get longer, to stay within shared memory.
         row_bytes = fitting(max(self.sizes.values()), _HEAD_SIZES) * (2 if self.narrow else 4)
