@@ -25,8 +25,8 @@ assert (x + x).to_list() == list(range(0, 80, 2))
 
 def kernels_of(program):
     yield from (launch.kernel for launch in program.launches)
-    for _, _, inner in program.derivations.values():
-        yield from kernels_of(inner)
+    for derivation in program.derivations.values():
+        yield from kernels_of(derivation.program)
 
 
 def test_every_kernel_definition_and_formula_compiles_for_arm64(device):

@@ -1,6 +1,9 @@
 """The bytes behind a tensor."""
 
 import os
+import sys
+import weakref
+from typing import Any
 
 import torch
 
@@ -26,7 +29,8 @@ class Buffer:
 
     An op that works "in place" fills a new buffer and points the tensor at it. So tensors can
     share a buffer freely, a failed call changes nothing, and what is derived from a buffer (a
-    packed weight, a debugger's shadow) never goes stale.
+    packed weight, a debugger's shadow) never goes stale. A back end may fill the same buffer
+    again only where nobody can tell: see `is_unshared`.
     """
 
     __slots__ = ("__weakref__",)
@@ -34,6 +38,12 @@ class Buffer:
     def read(self, nbytes: int) -> torch.Tensor:
         """Return the first `nbytes` as a uint8 CPU tensor, which must not be written to."""
         raise NotImplementedError
+
+
+def is_unshared(operands: list[Any], slot: int) -> bool:
+    """Whether nothing refers to an operand but this list and the one cell that it came from."""
+    # The third reference is the argument.
+    return sys.getrefcount(operands[slot]) == 3 and not weakref.getweakrefcount(operands[slot])
 
 
 class HostBuffer(Buffer):

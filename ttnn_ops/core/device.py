@@ -29,6 +29,10 @@ class Executable(ABC):
     def run(self, operands: list[Any]) -> list[Buffer]:
         """Return the output buffers. The list of operands may be changed."""
 
+    def run_in_place(self, operands: list[Any]) -> list[Buffer]:
+        """Run a plan with an ``into``. The caller drops that operand's buffer afterwards."""
+        return self.run(operands)
+
     def run_guarded(self, operands: list[Any], faults: list[str]) -> list[Buffer]:
         """Run on poisoned outputs between guard bytes; add any damaged guard to `faults`."""
         return self.run(operands)

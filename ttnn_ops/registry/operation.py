@@ -159,16 +159,21 @@ class Op(Operation[P, Result]):
             key = prepared = None
         if prepared is None or None in operands:
             prepared, operands = self._prepare(key, len(operands), args, kwargs)
-        if prepared.simple is None or INTERCEPTORS:
-            result: Result = intercept.run(OpCall(self, args, kwargs, prepared, operands))
-            return result
-        tensor: Any = _new(Tensor)
-        tensor.spec = prepared.simple
+        executable = prepared.executable
+        if executable is None or INTERCEPTORS:
+            result: Any = intercept.run(OpCall(self, args, kwargs, prepared, operands))
+            return result  # type: ignore[no-any-return]
         try:
-            tensor.cell = prepared.executable.run(operands)
+            if prepared.simple is not None:
+                result = _new(Tensor)
+                result.spec, result.cell = prepared.simple, executable.run(operands)
+            elif prepared.into is None:
+                result = prepared.deliver(executable.run(operands), args, kwargs)[0]
+            else:
+                result = prepared.deliver(executable.run_in_place(operands), args, kwargs)[0]
         except TtnnError as error:
             raise error.within(self.name) from None
-        return tensor  # type: ignore[no-any-return]
+        return result  # type: ignore[no-any-return]
 
     def _prepare(
         self, key: Any, count: int, args: Sequence[Any], kwargs: Mapping[str, Any]

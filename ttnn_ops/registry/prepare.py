@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy
 
+from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.device import Device, Executable
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, RegistrationError, TtnnError
 from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.core.tensor import Tensor, buffer_of
+from ttnn_ops.core.tensor import Tensor, buffer_of, wrap
 from ttnn_ops.registry.keys import NUMBERS, run_time_number
 from ttnn_ops.registry.parameters import how_to_upload
 from ttnn_ops.registry.placement import place
@@ -39,6 +40,28 @@ class Prepared:
     view_of: int | str | None = None
     #: The result's spec, when the call needs nothing but its executable.
     simple: TensorSpec | None = None
+
+    def deliver(
+        self, buffers: Sequence[Buffer], args: Any, kwargs: Any, shares: bool = True
+    ) -> tuple[Any, Sequence[Tensor]]:
+        """Return output buffers as the op's result, and the tensors in that.
+
+        Unless it `shares`, a view gets the buffer in place of its argument's storage.
+        """
+        plan, source = self.plan, self.view_of if self.into is None else self.into
+        if isinstance(plan, MultiPlan):
+            outputs = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
+            arrange = plan.arrange or (list if isinstance(plan.outputs, list) else tuple)
+            return arrange(outputs.copy()), outputs
+        if source is None or (self.into is None and not shares):
+            result = wrap(plan.output, [buffers[0]])
+        else:
+            result = args[source] if type(source) is int else kwargs[source]
+            if self.into is None:
+                result = wrap(plan.output, result.cell)
+            else:
+                result.cell[0] = buffers[0]
+        return result, (result,)
 
 
 @dataclass

@@ -9,8 +9,11 @@ from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.device import Backend, Executable
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.device.cpu import allocator
+from ttnn_ops.device.cpu.executable import link
+from ttnn_ops.device.cpu.graph import link_graph
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.target import Target, host_target
+from ttnn_ops.registry.graph import Graph
 
 
 def lower(kernel: Callable[[Any, Any], None], plan: Any, count: int, target: Target) -> CpuProgram:
@@ -26,14 +29,21 @@ class CpuBackend(Backend):
     has_primitives = has_one_memory = True
 
     def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:
-        buffer = allocator.PooledBuffer(allocator.size_class(spec.nbytes))
+        buffer = allocator.size_class(spec.nbytes)()
         buffer.read(spec.nbytes).copy_(stored)
         return buffer
 
     def build(
         self, kernel: Callable[[Any, Any], None], plan: Any, operand_count: int
     ) -> Executable:
-        return lower(kernel, plan, operand_count, host_target()).link()
+        into = getattr(plan, "into", None)
+        program = lower(kernel, plan, operand_count, host_target())
+        return link(program, None if into is None else into.slot)
+
+    def build_graph(self, graph: Graph) -> Executable:
+        target = host_target()
+        programs = [lower(n.kernel, n.plan, len(n.operands), target) for n in graph.nodes]
+        return link_graph(graph, programs, target)
 
     def release_cached_memory(self) -> None:
         allocator.release_cached_memory()

@@ -11,14 +11,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ttnn_ops.device.cpu.value import I32, I64, PTR, Type, Value
+from ttnn_ops.device.cpu.value import BIT, I32, I64, PTR, Type, Value
 
 Index = Value | int
 
 
 @dataclass(frozen=True)
 class Pointer:
-    """The address of elements of one type. Lanes that a mask leaves out are never touched."""
+    """The address of elements of one type. Lanes that a mask leaves out are never written.
+
+    Under a `Tail` they may be read, for which every buffer has a vector to spare.
+    """
 
     address: Value
     element: Type
@@ -39,6 +42,8 @@ class Pointer:
         code, kind, address = self.address.code, self.element.times(lanes), (self + index).address
         if mask is None:
             return code.emit(kind, f"load {kind}, {address}, align 1")
+        if isinstance(mask, Tail) and not code.has_masks and kind.bits * lanes <= 512:
+            return code.where(mask, self.load(index, lanes), 0)
         name = f"llvm.masked.load.{kind.suffix}.p0"
         return code.call(name, kind, address, code.constant(1, I32), mask, code.constant(0, kind))
 
@@ -47,6 +52,11 @@ class Pointer:
         assert value.type.bits == self.element.bits, f"cannot store {value.type} as {self.element}"
         if mask is None:
             code.statement(f"store {value}, {address}, align 1")
+        elif isinstance(mask, Tail) and not code.has_masks:
+            held = code.local(self.element, value.type.lanes)
+            held.store(0, value)
+            size, volatile = mask.count * (self.element.bits // 8), code.constant(0, BIT)
+            code.call_void("llvm.memcpy.p0.p0.i64", address, held.address, size, volatile)
         else:
             name = f"llvm.masked.store.{value.type.suffix}.p0"
             code.call_void(name, value, address, code.constant(1, I32), mask)
@@ -64,6 +74,13 @@ class Pointer:
         code = self.address.code
         flags = (code.constant(flag, I32) for flag in (0, 2, 1))
         code.call_void("llvm.prefetch.p0", (self + index).address, *flags)
+
+
+class Tail(Value):
+    """A mask of the first `count` lanes, where that is at least one."""
+
+    __slots__ = ("count",)
+    count: Value
 
 
 class Variable:
@@ -85,6 +102,9 @@ class Variable:
 
 class Code:
     """One function under construction."""
+
+    #: Whether the machine masks loads and stores of any element size, at no cost.
+    has_masks = False
 
     def __init__(self, name: str, parameters: Sequence[Type], result: Type | None = None) -> None:
         self.arguments = [Value(self, kind, f"%a{index}") for index, kind in enumerate(parameters)]
@@ -235,6 +255,13 @@ class Code:
         bounded = self.at_most(self.at_least(count, 0), lanes).to(I32)
         return Value(self, I32.times(lanes), f"<{numbers}>") < bounded
 
+    def tail(self, count: Value, lanes: int) -> Tail:
+        """Return a mask of the lanes below `count`, which is from 1 to `lanes`."""
+        mask = self.first_lanes(count, lanes)
+        tail = Tail(self, mask.type, mask.name)
+        tail.count = count
+        return tail
+
     def vectors(
         self, start: Index, stop: Index, lanes: int
     ) -> Iterator[tuple[Value, Value | None]]:
@@ -246,4 +273,4 @@ class Code:
         for position in self.loop(start, tail, lanes):
             yield position, None
         with self.when(tail < stop):
-            yield tail, self.first_lanes(stop - tail, lanes)
+            yield tail, self.tail(stop - tail, lanes)

@@ -1,35 +1,50 @@
-"""Running a linked program: allocation, derived buffers and the native call."""
+"""One program, ready to run: its buffers, and the native call."""
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy
 
-from ttnn_ops.core.buffer import POISON, Buffer
+from ttnn_ops.core.buffer import POISON, Buffer, is_unshared
 from ttnn_ops.core.device import Executable
-from ttnn_ops.device.cpu.allocator import PooledBuffer, size_class
-from ttnn_ops.device.cpu.runtime import native_runner
+from ttnn_ops.device.cpu.allocator import POOLED_BYTES, CpuBuffer, size_class
+from ttnn_ops.device.cpu.encoding import encode
+from ttnn_ops.device.cpu.launch import Launch
+from ttnn_ops.device.cpu.program import CpuProgram, Derivation, Explain
+from ttnn_ops.device.cpu.runtime import Source, native_runner
 
 _GUARD_BYTES = 256
 
-#: Makes the error for a program's non-zero status, given its operands.
-Explain = Callable[[int, list[Any]], Exception]
+Runner = Callable[[list[Any]], list[Buffer]]
 
 
-class Derived(NamedTuple):
+def source_of(nbytes: int) -> Source:
+    return nbytes if nbytes < POOLED_BYTES else size_class(nbytes).__call__
+
+
+class Derived:
     """A buffer computed from one operand, and kept for as long as that operand's buffer lives."""
 
-    slot: int
-    key: Hashable
-    executable: Executable
+    def __init__(self, derivation: Derivation, slot: int) -> None:
+        self._slot, self._key, self._inverse = slot, derivation.key, derivation.inverse
+        self._executable = link(derivation.program)
 
-    def get(self, source: PooledBuffer) -> Buffer:
+    def get(self, operands: list[Any]) -> CpuBuffer:
+        source: CpuBuffer = operands[self._slot]
         try:
-            return source.derived[self.key]
+            return source.derived[self._key]
         except (AttributeError, KeyError):
-            (result,) = self.executable.run([source])
-            source.derived = {**getattr(source, "derived", {}), self.key: result}
-            return result
+            result: Any = self._executable.run([source])[0]
+            source.derived = {**getattr(source, "derived", {}), self._key: result}
+            if self._inverse is not None and operands.count(source) == 1:
+                source.set_aside(partial(_restore, self._inverse, result))
+            return source.derived.get(self._key, result)
+
+
+def _restore(inverse: CpuProgram, packed: Buffer) -> Any:
+    buffers = [size_class(nbytes)() for nbytes in inverse.allocations]
+    return _runner(inverse, inverse.launches, [])([packed, *buffers])[0]
 
 
 class Lend(Executable):
@@ -42,54 +57,72 @@ class Lend(Executable):
         return [operands[self._slot]]
 
 
+def _fail(explain: Explain | None, launch: int, status: int, operands: list[Any]) -> None:
+    assert explain is not None, "a kernel that can fail needs `program.explain`"
+    raise explain(status, operands)
+
+
+def _runner(program: CpuProgram, launches: Sequence[Launch], sources: Sequence[Source]) -> Runner:
+    outputs = range(program.operand_count, program.operand_count + len(program.outputs))
+    words = encode(((each, lambda slot: (slot, 0)) for each in launches), outputs, program.target)
+    return native_runner(words, sources, partial(_fail, program.explain))
+
+
 class CpuExecutable(Executable):
-    def __init__(
-        self,
-        words: bytes,
-        buffers: Sequence[int | Derived],
-        outputs: slice,
-        explain: Explain | None,
-    ) -> None:
-        """`buffers` has, for each slot after the operands, a size in bytes or a derived buffer."""
-        self._words, self._buffers, self._outputs, self._explain = words, buffers, outputs, explain
-        self._sources = [
-            each if isinstance(each, Derived) else size_class(each) for each in buffers
-        ]
-        self._launch = native_runner()
+    def __init__(self, program: CpuProgram, into: int | None) -> None:
+        self._program, self._into = program, into
+        self._sources = list(map(source_of, program.allocations))
+        for slot, derivation in program.derivations.items():
+            self._sources[slot - program.operand_count] = Derived(derivation, derivation.source).get
+        # As an attribute, the built-in is called with no Python function around it.
+        self.run = _runner(program, program.launches, self._sources)  # type: ignore[assignment]
 
     def run(self, operands: list[Any]) -> list[Buffer]:
-        for source in self._sources:
-            if type(source) is Derived:
-                operands.append(source.get(operands[source.slot]))
-            else:
-                operands.append(PooledBuffer(source))  # type: ignore[arg-type]
-        if status := self._launch(self._words, operands):
-            raise self._failure(status, operands)
-        return operands[self._outputs]
+        raise NotImplementedError
+
+    @cached_property
+    def _reusing(self) -> Runner | None:
+        """The runner that takes the output's buffer after the operands."""
+        assert self._into is not None
+        launches = self._program.in_place_of(self._into)
+        return None if launches is None else _runner(self._program, launches, self._sources[1:])
+
+    def run_in_place(self, operands: list[Any]) -> list[Buffer]:
+        reusing, into = self._reusing, self._into
+        if reusing is None or into is None or not is_unshared(operands, into):
+            return self.run(operands)
+        operands.append(operands[into])
+        results = reusing(operands)
+        operands[into].derived = {}
+        return results
+
+    @cached_property
+    def _unallocated(self) -> Runner:
+        return _runner(self._program, self._program.launches, [])
 
     def run_guarded(self, operands: list[Any], faults: list[str]) -> list[Buffer]:
         guarded = []
-        for source in self._buffers:
-            if isinstance(source, Derived):
-                operands.append(source.get(operands[source.slot]))
+        for nbytes, source in zip(self._program.allocations, self._sources, strict=True):
+            if len(operands) in self._program.derivations and callable(source):
+                operands.append(source(operands))
                 continue
-            buffer = PooledBuffer(size_class(source + 2 * _GUARD_BYTES))
-            memory = buffer.read(source + 2 * _GUARD_BYTES).numpy()
+            buffer = size_class(nbytes + 2 * _GUARD_BYTES)()
+            memory = buffer.read(nbytes + 2 * _GUARD_BYTES).numpy()
             memory[: len(memory) // 2 * 2].view(numpy.uint16).fill(POISON)
             guards = (memory[:_GUARD_BYTES], memory[-_GUARD_BYTES:])
             guarded.append([(guard, guard.tobytes()) for guard in guards])
             buffer.address += _GUARD_BYTES
             operands.append(buffer)
-        if status := self._launch(self._words, operands):
-            raise self._failure(status, operands)
+        results = self._unallocated(operands)
         for pair in guarded:
             for (guard, before), place in zip(
                 pair, ("before the start", "past the end"), strict=True
             ):
                 if guard.tobytes() != before:
                     faults.append(f"the kernel wrote {place} of a buffer")
-        return operands[self._outputs]
+        return results
 
-    def _failure(self, status: int, operands: list[Any]) -> Exception:
-        assert self._explain is not None, "a kernel that can fail needs `program.explain`"
-        return self._explain(status, operands)
+
+def link(program: CpuProgram, into: int | None = None) -> Executable:
+    """Compile what is not compiled yet. `into` is the operand that the result replaces."""
+    return CpuExecutable(program, into) if program.lent is None else Lend(program.lent)

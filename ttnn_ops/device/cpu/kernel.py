@@ -27,7 +27,7 @@ class KernelCode(Code):
 
     def __init__(self, target: Target) -> None:
         super().__init__("kernel", [PTR, PTR, I64, I64])
-        self.target = target
+        self.target, self.has_masks = target, target.has_masks
         #: Two registers' worth, so that a bfloat16 vector fills one and work overlaps.
         self.lanes = 2 * target.lanes
         self.parameters: dict[str, str] = {}

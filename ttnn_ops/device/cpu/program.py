@@ -1,33 +1,37 @@
-"""A CPU program: launch records, and their encoding for the native loop."""
+"""A CPU program: launch records, and the buffers that it derives from its operands."""
 
-import struct
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from ttnn_ops.core.device import Executable
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.cpu import blocks, pointwise
 from ttnn_ops.device.cpu.array import working_type
-from ttnn_ops.device.cpu.executable import CpuExecutable, Derived, Explain, Lend
-from ttnn_ops.device.cpu.kernel import (
-    FIRST_OPERAND_WORD,
-    ZERO_WORD,
-    Kernel,
-    KernelCode,
-    compile_kernel,
-    kernel,
-)
-from ttnn_ops.device.cpu.launch import PARALLEL_WORK, Launch
-from ttnn_ops.device.cpu.runtime import LAUNCH_HEADER
+from ttnn_ops.device.cpu.kernel import Kernel, KernelCode, kernel
+from ttnn_ops.device.cpu.launch import Launch
 from ttnn_ops.device.cpu.target import Target
 from ttnn_ops.device.program import Program
 from ttnn_ops.device.view import View
-from ttnn_ops.registry.expression import Expression
-from ttnn_ops.registry.plan import Operand, ScalarOperand
+from ttnn_ops.registry.expression import Expression, leaves_of
+from ttnn_ops.registry.plan import Operand
 
 CPU = "cpu"
+
+#: Makes the error for a program's non-zero status, given what its slots hold.
+Explain = Callable[[int, list[Any]], Exception]
+#: Adds the launches that compute a program's output from its only operand.
+Fill = Callable[["CpuProgram", Tensor], None]
+
+
+class Derivation(NamedTuple):
+    #: The operand's slot.
+    source: int
+    key: str
+    program: "CpuProgram"
+    #: Gives the operand back from the result, if that holds all of it.
+    inverse: "CpuProgram | None"
 
 
 @kernel
@@ -41,9 +45,14 @@ class CpuProgram(Program):
         super().__init__(operand_count, outputs)
         self.target = target
         self.launches: list[Launch] = []
-        #: By slot: the operand that a buffer derives from, its key, and the program that fills it.
-        self.derivations: dict[int, tuple[int, Hashable, CpuProgram]] = {}
+        self.derivations: dict[int, Derivation] = {}
         self.explain: Explain | None = None
+        #: Whether a program that can fail does so before it changes what it overwrites.
+        self.checks_first = False
+        #: The operand that the output starts as, and the launches that copy it.
+        self.seed: tuple[int, list[Launch]] | None = None
+        #: For each launch that writes an element only after reading it, the slots that it reads so.
+        self._in_step: dict[Launch, set[int]] = {}
 
     def add(self, launch: Launch) -> None:
         if launch.tasks:
@@ -53,7 +62,32 @@ class CpuProgram(Program):
         self.add(Launch(kernel, tasks, work, arguments))
 
     def map_views(self, target: View, expression: Expression) -> None:
-        self.add(pointwise.launch(target, expression))
+        launch = pointwise.launch(target, expression)
+        views = [leaf for leaf in leaves_of(expression) if isinstance(leaf, View)]
+        apart = {view.slot for view in views if view != replace(target, slot=view.slot)}
+        self._in_step[launch] = {view.slot for view in views} - apart
+        self.add(launch)
+
+    def overwrite(self, tensor: Tensor) -> View:
+        before = len(self.launches)
+        target = super().overwrite(tensor)
+        self.seed = self.stored(tensor).slot, self.launches[before:]
+        return target
+
+    def in_place_of(self, slot: int) -> list[Launch] | None:
+        """Return the launches that give the result in an operand's own memory, if any can."""
+        if (self.explain and not self.checks_first) or self.derivations or len(self.outputs) > 1:
+            return None
+        seeded, copies = self.seed or (slot, [])
+        launches = [launch for launch in self.launches if launch not in copies]
+        written = False
+        for launch in launches:
+            writes = self.operand_count in launch.slots
+            in_step = slot in self._in_step.get(launch, ())
+            if slot in launch.slots and (written or (writes and not in_step)):
+                return None
+            written |= writes
+        return launches if seeded == slot else None
 
     def pack(self, target: View, source: View) -> None:
         self.add(blocks.launch(source, target))
@@ -71,47 +105,24 @@ class CpuProgram(Program):
         tensor: Tensor,
         key: Hashable,
         spec: TensorSpec,
-        fill: Callable[["CpuProgram", Tensor], None],
+        fill: Fill,
+        restore: Fill | None = None,
     ) -> View:
-        """Return a buffer that `fill` computes from a tensor once, for all calls that use it."""
-        inner = CpuProgram(1, [spec], self.target)
-        fill(inner, Operand(tensor.spec, "source", 0, 0))
+        """Return a buffer that `fill` computes from a tensor once, for all calls that use it.
+
+        With a way to `restore` the tensor from it, the tensor's own memory may be freed.
+        """
         view = self.scratch(spec.shape, spec.dtype)
-        self.derivations[view.slot] = (self.stored(tensor).slot, (key, tensor.shape[-2:]), inner)
+        self.derivations[view.slot] = Derivation(
+            self.stored(tensor).slot,
+            repr((key, tuple(tensor.shape)[-2:])),
+            self._conversion(tensor.spec, spec, fill),
+            restore and self._conversion(spec, tensor.spec, restore),
+        )
         return view
 
-    def link(self) -> Executable:
-        """Compile what is not compiled yet, and return the program ready to run."""
-        if self.lent is not None:
-            return Lend(self.lent)
-        buffers: list[int | Derived] = list(self.allocations)
-        for slot, (source, key, inner) in self.derivations.items():
-            buffers[slot - self.operand_count] = Derived(source, key, inner.link())
-        releases_gil = sum(launch.work for launch in self.launches) >= PARALLEL_WORK
-        words = [int(releases_gil), len(self.launches)]
-        for launch in self.launches:
-            words += _encode(launch, self.target)
-        outputs = slice(self.operand_count, self.operand_count + len(self.outputs))
-        return CpuExecutable(struct.pack(f"{len(words)}q", *words), buffers, outputs, self.explain)
-
-
-def _encode(launch: Launch, target: Target) -> list[int]:
-    compiled = compile_kernel(launch.kernel, target)
-    pairs: list[int] = []
-    tables: list[int] = []
-    for name, kind in compiled.parameters.items():
-        value = launch.arguments[name]
-        if isinstance(value, View):
-            pairs += [FIRST_OPERAND_WORD + 2 * value.slot, value.offset * value.dtype.bits // 8]
-        elif isinstance(value, ScalarOperand):
-            pairs += [FIRST_OPERAND_WORD + 2 * value.slot + (kind == "float"), 0]
-        elif kind == "table":
-            pairs += [ZERO_WORD, 2 * len(compiled.parameters) + len(tables)]
-            tables += value
-        elif kind == "float":
-            pairs += [ZERO_WORD, *struct.unpack("q", struct.pack("d", value))]
-        else:
-            pairs += [ZERO_WORD, int(value)]
-    threaded = launch.tasks > 1 and launch.work >= PARALLEL_WORK
-    length = LAUNCH_HEADER + len(pairs) + len(tables)
-    return [length, compiled.address, launch.tasks, int(threaded), *pairs, *tables]
+    def _conversion(self, source: TensorSpec, result: TensorSpec, fill: Fill) -> "CpuProgram":
+        inner = CpuProgram(1, [result], self.target)
+        fill(inner, Operand(source, "source", 0, 0))
+        inner.finish()
+        return inner

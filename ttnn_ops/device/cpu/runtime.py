@@ -1,31 +1,41 @@
-"""The native loop that runs a program's launches.
+"""The native loop that allocates a program's buffers and runs its launches.
 
-It is a real Python built-in, ``run(program: bytes, operands: list) -> status``, because a ctypes
-call costs more than a small kernel. Threads come from the OpenMP runtime that torch has loaded, so
-there is one pool and ``torch.set_num_threads`` sizes it.
+It is a real Python built-in, ``run(operands) -> outputs``, because a ctypes call costs more than a
+small kernel. Threads come from the OpenMP runtime that torch has loaded, so there is one pool and
+``torch.set_num_threads`` sizes it.
 
-A program is 64-bit words: whether to release the GIL, the number of launches, then the launches.
-A launch is its length, its kernel's address, its tasks, whether to use threads, then parameters.
+A program is 64-bit words: whether to release the GIL, the first and the end slot of its outputs,
+the number of launches, the number of slots that they use, those slots, then the launches. A launch
+is its length, its kernel's address, its tasks, whether to use threads, then parameters.
 """
 
 import ctypes
 import functools
-import re
-import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 
-from ttnn_ops.device.cpu import compiler
+from ttnn_ops.device.cpu import allocator, builtin
+from ttnn_ops.device.cpu.builtin import PythonCode
 from ttnn_ops.device.cpu.code import Code, Pointer
 from ttnn_ops.device.cpu.kernel import FIRST_OPERAND_WORD, STATUS_WORD, ZERO_WORD
-from ttnn_ops.device.cpu.target import host_target
 from ttnn_ops.device.cpu.value import F64, I32, I64, PTR, Value
 
-PROGRAM_HEADER, LAUNCH_HEADER = 2, 4
+PROGRAM_HEADER, LAUNCH_HEADER = 5, 4
 _OPENMP = ("GOMP_parallel", "omp_get_num_threads", "omp_get_thread_num")
-_FASTCALL = 0x80
+_OBJECTS = {
+    "address": "address",
+    "block": "block",
+    "buffer_type": allocator.CpuBuffer,
+    "int_type": int,
+    "float_type": float,
+}
+
+#: Gives the buffer of a slot after the operands: a small size in bytes, or a function of them.
+Source = int | Callable[[list[Any]], Any]
+#: Raises the error for a launch's number, its non-zero status and the program's slots.
+Fail = Callable[[int, int, list[Any]], None]
 
 
 def _call_kernel(k: Code, frame: Value, launch: Pointer, first: Value, end: Value) -> None:
@@ -45,59 +55,96 @@ def _worker() -> Code:
     return k
 
 
-def _fill_frame(k: Code, frame: Pointer, operands: Value, count: Value, names: Pointer) -> None:
-    """Write each operand as an integer (a buffer's address) and, if a number, as a double."""
-    address_name, int_type, float_type = (names[index] for index in range(3))
-    for slot in k.loop(0, count):
-        operand = k.call("PyList_GetItem", I64, operands, slot)
-        words, kind = frame + (2 * slot + FIRST_OPERAND_WORD), k.call("PyObject_Type", I64, operand)
-        k.call_void("Py_DecRef", kind)
-        for is_number in k.either(kind.equals(int_type) | kind.equals(float_type)):
-            if not is_number:
-                address = k.call("PyObject_GetAttr", I64, operand, address_name)
-                words[0] = k.call("PyLong_AsLongLong", I64, address)
-                k.call_void("Py_DecRef", address)
-                continue
-            number = k.call("PyFloat_AsDouble", F64, operand)
-            words[0], words[1] = number.to(I64), number.bitcast(I64)
-            with k.when(kind.equals(int_type)):
-                words[0] = k.call("PyLong_AsLongLong", I64, operand)
+def _small_buffer(k: PythonCode, size: Value) -> Value:
+    nbytes = k.api("PyLong_AsLongLong", size) + allocator.SPARE_BYTES
+    block = k.new("PyBytes_FromStringAndSize", 0, nbytes)
+    start = (k.api("PyBytes_AsString", block) + (allocator.ALIGNMENT - 1)) & -allocator.ALIGNMENT
+    buffer = k.new("PyType_GenericAlloc", k.known("buffer_type"), 0)
+    k.give(buffer, "block", block)
+    k.give(buffer, "address", k.new("PyLong_FromLongLong", start))
+    return buffer
+
+
+def _allocate(k: PythonCode, sources: Value, operands: Value) -> None:
+    for index in k.loop(0, k.api("PyTuple_Size", sources)):
+        source, made = k.api("PyTuple_GetItem", sources, index), k.variable(k.index(0))
+        for small in k.either(k.is_a(source, "int_type")):
+            made.value = (
+                _small_buffer(k, source)
+                if small
+                else k.new("PyObject_CallOneArg", source, operands)
+            )
+        k.append(operands, made.value)
+
+
+def _fill_frame(k: PythonCode, frame: Pointer, operand: Value, failed: Callable[[], None]) -> None:
+    """Write an operand as an integer (a buffer's address) and, if a number, as a double."""
+    is_int = k.is_a(operand, "int_type")
+    for is_number in k.either(is_int | k.is_a(operand, "float_type")):
+        if not is_number:
+            address = k.new("PyObject_GetAttr", operand, k.known("address"), failed=failed)
+            frame[0] = k.api("PyLong_AsLongLong", address)
+            k.drop(address)
+            continue
+        number = k.call("PyFloat_AsDouble", F64, operand)
+        frame[0], frame[1] = number.to(I64), number.bitcast(I64)
+        with k.when(is_int):
+            frame[0] = k.api("PyLong_AsLongLong", operand)
+
+
+def _launch_all(k: Code, program: Pointer, frame: Pointer) -> Value:
+    """Run launches until one fails, and return the number of the last."""
+    position, shared = k.variable(program[4] + PROGRAM_HEADER), k.local(PTR, 2)
+    started = k.variable(k.index(0))
+    with k.while_any(lambda: (started.value < program[3]) & frame[STATUS_WORD].equals(0)):
+        launch = program + position.value
+        position.value += launch[0]
+        started.value += 1
+        for threaded in k.either(launch[3].differs(0)):
+            if threaded:
+                shared[0], shared[1] = frame.address, launch.address
+                worker, default = Value(k, PTR, "@worker"), k.constant(0, I32)
+                k.call_void("GOMP_parallel", worker, shared.address, default, default)
+            else:
+                _call_kernel(k, frame.address, launch, k.index(0), launch[2])
+    return started.value - 1
 
 
 def _run() -> Code:
-    k = Code("run", [PTR, PTR, I64], PTR)
-    names = k.pointer(k.call("PyBytes_AsString", PTR, k.arguments[0]), I64)
-    arguments = Pointer(k.arguments[1], PTR)
-    program = k.pointer(k.call("PyBytes_AsString", PTR, arguments[0]), I64)
-    count = k.call("PyList_Size", I64, arguments[1])
-    memory = k.call("PyMem_Malloc", I64, (2 * count + FIRST_OPERAND_WORD) * 8)
-    with k.when(memory.equals(0)):
-        k.leave(k.call("PyErr_NoMemory", PTR))
-    frame = k.pointer(memory, I64)
-    frame[ZERO_WORD] = frame[STATUS_WORD] = 0
-    _fill_frame(k, frame, arguments[1], count, names)
+    k = PythonCode("run", 2)
+    state, operands = k.arguments
+    words, sources, fail = (k.api("PyTuple_GetItem", state, index) for index in range(3))
+    program = k.pointer(k.api("PyBytes_AsString", words), I64)
+    _allocate(k, sources, operands)
 
+    memory = k.api("PyMem_Malloc", (2 * k.api("PyList_Size", operands) + FIRST_OPERAND_WORD) * 8)
+    with k.when(memory.equals(0)):
+        k.leave(k.api("PyErr_NoMemory"))
+    frame, running = k.pointer(memory, I64), k.pointer(k.known("running"), I64)
+    frame[ZERO_WORD] = frame[STATUS_WORD] = 0
+    running[0] += 1
+
+    def finish() -> None:
+        running[0] -= 1
+        k.call_void("PyMem_Free", memory)
+
+    for index in k.loop(0, program[4]):
+        slot = program[index + PROGRAM_HEADER]
+        operand = k.new("PyList_GetItem", operands, slot, failed=finish)
+        _fill_frame(k, frame + (2 * slot + FIRST_OPERAND_WORD), operand, finish)
     interpreter = k.variable(k.index(0))
     with k.when(program[0].differs(0)):
-        interpreter.value = k.call("PyEval_SaveThread", I64)
-    position, shared = k.variable(k.index(PROGRAM_HEADER)), k.local(PTR, 2)
-    for _ in k.loop(0, program[1]):
-        launch = program + position.value
-        position.value += launch[0]
-        with k.when(frame[STATUS_WORD].equals(0)):
-            for threaded in k.either(launch[3].differs(0)):
-                if threaded:
-                    shared[0], shared[1] = frame.address, launch.address
-                    worker, default = Value(k, PTR, "@worker"), k.constant(0, I32)
-                    k.call_void("GOMP_parallel", worker, shared.address, default, default)
-                else:
-                    _call_kernel(k, frame.address, launch, k.index(0), launch[2])
+        interpreter.value = k.api("PyEval_SaveThread")
+    last = _launch_all(k, program, frame)
     with k.when(program[0].differs(0)):
         k.call_void("PyEval_RestoreThread", interpreter.value)
+    status = frame[STATUS_WORD]
+    finish()
 
-    status = k.call("PyLong_FromLongLong", PTR, frame[STATUS_WORD])
-    k.call_void("PyMem_Free", memory)
-    k.leave(status)
+    with k.when(status.differs(0)):
+        numbers = [k.new("PyLong_FromLongLong", each) for each in (last, status)]
+        k.leave(k.call_with(fail, *numbers, operands, dropping=numbers))
+    k.leave(k.api("PyList_GetSlice", operands, program[1], program[2]))
     return k
 
 
@@ -105,35 +152,15 @@ def runtime_text() -> str:
     return _worker().text() + _run().text()
 
 
-class _MethodDefinition(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("function", ctypes.c_void_p),
-        ("flags", ctypes.c_int),
-        ("doc", ctypes.c_char_p),
-    )
-
-
-_ADDRESS_NAME = "address"
-_DEFINITIONS: list[_MethodDefinition] = []
-
-
 @functools.cache
-def native_runner() -> Callable[[bytes, list[Any]], int]:
-    text = runtime_text()
-    libraries: dict[str, ctypes.CDLL] = dict.fromkeys(
-        re.findall(r"@(Py\w+)", text), ctypes.pythonapi
-    )
-    libraries |= dict.fromkeys(_OPENMP, ctypes.CDLL(torch._C.__file__))
-    imports = {
-        name: ctypes.cast(library[name], ctypes.c_void_p).value or 0
-        for name, library in libraries.items()
-    }
-    address = compiler.load(text, "run", host_target(), imports)
-    _DEFINITIONS.append(definition := _MethodDefinition(b"run", address, _FASTCALL, None))
-    make = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
-    names = struct.pack("3Q", id(_ADDRESS_NAME), id(int), id(float))
-    runner: Callable[[bytes, list[Any]], int] = make(("PyCFunction_NewEx", ctypes.pythonapi))(
-        ctypes.addressof(definition), names, None
-    )
-    return runner
+def _binder() -> Callable[[object], Callable[..., Any]]:
+    addresses = builtin.addresses_in(ctypes.CDLL(torch._C.__file__), _OPENMP)
+    addresses["running"] = ctypes.addressof(allocator.RUNNING)
+    return builtin.load(runtime_text(), "run", builtin.ONE_ARGUMENT, _OBJECTS, addresses)
+
+
+def native_runner(
+    words: bytes, sources: Sequence[Source], fail: Fail
+) -> Callable[[list[Any]], list[Any]]:
+    """Return the function that extends a list of operands from `sources` and runs a program."""
+    return _binder()((words, tuple(sources), fail))

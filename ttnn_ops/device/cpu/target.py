@@ -28,6 +28,11 @@ class Target:
     has_bfloat16: bool = False
 
     @property
+    def has_masks(self) -> bool:
+        """Whether loads and stores of every element size can be masked."""
+        return self.lanes == 16
+
+    @property
     def has_fma(self) -> bool:
         return self.lanes > 4 or not self.triple.startswith("x86_64")
 

@@ -1,6 +1,7 @@
-"""Cache writes: copy the cache as it is stored, then lay the new rows over the copy."""
+"""Cache writes: check every position, then lay the new rows over the cache as it is stored."""
 
-from ttnn_ops.core.dtypes import DataType
+from functools import partial
+
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.positions import (
     cache_arguments,
@@ -19,7 +20,7 @@ from ttnn_ops.registry.plan import Plan
 
 
 @kernel
-def _place_rows(k: KernelCode, paged: bool, may_idle: bool) -> None:
+def _place_rows(k: KernelCode, paged: bool, may_idle: bool, writes: bool) -> None:
     """A task is one head, so that writes to one row keep their order on any number of threads."""
     source, target, row_bytes = k.buffer("source", U8), k.buffer("target", U8), k.size("row_bytes")
     user_step, head_step, token_step = map(k.size, ("user_step", "head_step", "token_step"))
@@ -33,7 +34,8 @@ def _place_rows(k: KernelCode, paged: bool, may_idle: bool) -> None:
                 for token in k.loop(0, k.size("tokens")):
                     row = cache_row(k, paged, owner, head, (start + token) % k.size("period"))
                     line = source + (first + token * token_step) * row_bytes
-                    copy_run(k, target + row * row_bytes, line, row_bytes)
+                    if writes:
+                        copy_run(k, target + row * row_bytes, line, row_bytes)
 
 
 @ops.fill_cache.kernel(CPU)
@@ -44,13 +46,7 @@ def _place_rows(k: KernelCode, paged: bool, may_idle: bool) -> None:
 @paged_ops.paged_update_cache.kernel(CPU)
 def write(plan: Plan[ops.Write], program: CpuProgram) -> None:
     cache, rows, order, users, owners, starts, may_idle, table, period = plan.attributes
-    target = program.stored_output()
-    old, new = (
-        View.dense(view.slot, DataType.UINT8, [cache.spec.nbytes])
-        for view in (program.stored(cache), target)
-    )
-    program.copy(new, old)
-
+    target = program.overwrite(cache)
     steps = View.dense(0, rows.dtype, rows.shape[:3]).permute(order)
     tokens, capacity = steps.shape[2], ops.check_pages(cache, table, period)
     start_limit = ops.FARTHEST if period else capacity - tokens + 1
@@ -63,10 +59,7 @@ def write(plan: Plan[ops.Write], program: CpuProgram) -> None:
         user=(entries, owner_limit),
         page=(lookup["page_table"], cache.shape[0]),
     )
-    program.launch(
-        _place_rows(table is not None, may_idle),
-        tasks=cache.shape[1],
-        work=rows.logical_volume(),
+    arguments = dict(
         source=program.dense(program.stored(rows), cache.dtype),
         target=target,
         row_bytes=cache.dtype.row_bytes(cache.shape[3]),
@@ -81,3 +74,7 @@ def write(plan: Plan[ops.Write], program: CpuProgram) -> None:
         period=period or capacity,
         **lookup,
     )
+    program.checks_first = True
+    variant = partial(_place_rows, table is not None, may_idle)
+    program.launch(variant(False), 1, len(users) * tokens, **arguments)
+    program.launch(variant(True), cache.shape[1], rows.logical_volume(), **arguments)

@@ -1,0 +1,101 @@
+"""Python built-ins in the kernel language. An object is an int64, its address."""
+
+import ctypes
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ttnn_ops.device.cpu import compiler
+from ttnn_ops.device.cpu.code import Code, Index
+from ttnn_ops.device.cpu.target import host_target
+from ttnn_ops.device.cpu.value import I32, I64, Value
+
+#: CPython's ``METH_O``.
+ONE_ARGUMENT = 0x8
+
+
+class PythonCode(Code):
+    """A function that takes and returns objects, and returns 0 once an exception is set."""
+
+    def __init__(self, name: str, count: int) -> None:
+        super().__init__(name, [I64] * count, I64)
+
+    def known(self, name: str) -> Value:
+        """Return an object or an address that is given when the code is loaded."""
+        self._declarations[f"@{name} = external global i8"] = None
+        return self.emit(I64, f"ptrtoint ptr @{name} to i64")
+
+    def api(self, name: str, *arguments: Index) -> Value:
+        return self.call(name, I64, *map(self.index, arguments))
+
+    def new(self, name: str, *arguments: Index, failed: Callable[[], None] = lambda: None) -> Value:
+        """Call a function that returns an object, and pass its exception on."""
+        result = self.api(name, *arguments)
+        with self.when(result.equals(0)):
+            failed()
+            self.leave(result)
+        return result
+
+    def drop(self, item: Value) -> None:
+        self.call_void("Py_DecRef", item)
+
+    def is_a(self, item: Value, kind: str) -> Value:
+        found = self.api("PyObject_Type", item)
+        self.drop(found)
+        return found.equals(self.known(kind))
+
+    def _hand_over(self, item: Value, name: str, *arguments: Value) -> None:
+        status = self.call(name, I32, *arguments, item)
+        self.drop(item)
+        with self.when(status < 0):
+            self.leave(self.index(0))
+
+    def give(self, owner: Value, name: str, item: Value) -> None:
+        """Set an attribute, and give up the reference to its value."""
+        self._hand_over(item, "PyObject_SetAttr", owner, self.known(name))
+
+    def append(self, items: Value, item: Value) -> None:
+        """Add to a list, and give up the reference to the item."""
+        self._hand_over(item, "PyList_Append", items)
+
+    def call_with(self, function: Value, *given: Value, dropping: Sequence[Value] = ()) -> Value:
+        """Return a call's result, or 0."""
+        vector = self.local(I64, len(given))
+        for index, argument in enumerate(given):
+            vector[index] = argument
+        start = self.emit(I64, f"ptrtoint {vector.address} to i64")
+        result = self.api("PyObject_Vectorcall", function, start, len(given), 0)
+        for item in dropping:
+            self.drop(item)
+        return result
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("function", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+#: What loaded code points at.
+_KEPT: list[object] = []
+
+
+def addresses_in(library: ctypes.CDLL, names: Iterable[str]) -> dict[str, int]:
+    return {name: ctypes.cast(library[name], ctypes.c_void_p).value or 0 for name in names}
+
+
+def load(
+    text: str, name: str, flags: int, objects: Mapping[str, object], addresses: Mapping[str, int]
+) -> Callable[[object], Callable[..., Any]]:
+    """Compile a built-in, and return the function that binds it to its first argument."""
+    imports = {key: id(item) for key, item in objects.items()} | dict(addresses)
+    imports |= addresses_in(ctypes.pythonapi, set(re.findall(r"@(Py\w+)", text)))
+    address = compiler.load(text, name, host_target(), imports)
+    definition = _MethodDefinition(name.encode(), address, flags, None)
+    _KEPT.extend([definition, *objects.values()])
+    kind = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+    make = kind(("PyCFunction_NewEx", ctypes.pythonapi))
+    return lambda first: make(ctypes.addressof(definition), first, None)
