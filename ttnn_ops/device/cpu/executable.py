@@ -69,16 +69,15 @@ def _runner(program: CpuProgram, launches: Sequence[Launch], sources: Sequence[S
 
 
 class CpuExecutable(Executable):
+    # As an attribute, the built-in is called with no Python function around it.
+    __slots__ = ("run",)
+
     def __init__(self, program: CpuProgram, into: int | None) -> None:
         self._program, self._into = program, into
         self._sources = list(map(source_of, program.allocations))
         for slot, derivation in program.derivations.items():
             self._sources[slot - program.operand_count] = Derived(derivation, derivation.source).get
-        # As an attribute, the built-in is called with no Python function around it.
         self.run = _runner(program, program.launches, self._sources)  # type: ignore[assignment]
-
-    def run(self, operands: list[Any]) -> list[Buffer]:
-        raise NotImplementedError
 
     @cached_property
     def _reusing(self) -> Runner | None:

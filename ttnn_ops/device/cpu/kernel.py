@@ -67,9 +67,11 @@ class KernelCode(Code):
         totals = [self.variable(self.index(0)) for _ in range(count)]
         for row in self.loop(1, table[0], count + 1):
             remaining, size = rest.value, table[row]
-            rest.value = remaining // size
+            rest.value = self.index(0)
+            with self.when(remaining >= size):
+                rest.value = remaining // size
             for column, total in enumerate(totals, 1):
-                total.value += remaining % size * table[row + column]
+                total.value += (remaining - rest.value * size) * table[row + column]
         return [total.value for total in totals]
 
     def block(self, number: Value, size: Value | int, total: Value) -> tuple[Value, Value]:

@@ -1,126 +1,138 @@
-"""The register tile and the epilogue, which matrix products and convolutions share."""
+"""The inner loops of a product: staged rows of the left operand, times a stretch of one panel."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+import math
 
-from ttnn_ops.core.dtypes import DataType
-from ttnn_ops.core.tensor import Tensor
-from ttnn_ops.device.cpu.array import Array
-from ttnn_ops.device.cpu.code import Pointer
+from ttnn_ops.core.dtypes import BLOCK_SIZE, DataType
+from ttnn_ops.device.cpu.code import Pointer, Variable
 from ttnn_ops.device.cpu.kernel import KernelCode
-from ttnn_ops.device.cpu.launch import blocks_of
-from ttnn_ops.device.cpu.panels import Panels
-from ttnn_ops.device.cpu.pointwise import Pattern, compute
-from ttnn_ops.device.cpu.program import CpuProgram
-from ttnn_ops.device.cpu.target import Target
-from ttnn_ops.device.cpu.value import F32, Value
-from ttnn_ops.device.view import View
-from ttnn_ops.registry.expression import Expression
-from ttnn_ops.registry.ops.matmul import PRODUCT
+from ttnn_ops.device.cpu.panels import I8, Panels, halves, scale_of
+from ttnn_ops.device.cpu.value import F32, I32, U32, Value
 
 TILE_ROWS = 6
-BLOCK_ROWS = 32 * TILE_ROWS
-#: The steps of the inner dimension that a tile takes at once. So much of a panel fits the L2 cache.
-STRETCH = 512
+#: The columns of a block of sums, and the distance between its rows.
+GROUP_COLUMNS = 256
+SUMS_PITCH = GROUP_COLUMNS + 16
+#: The steps that a row of a thin product takes at once.
+THIN_STRETCH = 2048
+_LINE, _AHEAD = 64, 2048
 
 
-class Tile:
-    """A few rows of the product with one panel, held in registers."""
-
-    def __init__(self, k: KernelCode, panels: Panels, height: int) -> None:
-        self._k, self._panels, self.height = k, panels, height
-        zero = k.constant(0, F32.times(k.target.lanes))
-        self.totals = [k.variable(zero) for _ in range(height * panels.width // k.target.lanes)]
-
-    def add(self, lines: Sequence[Pointer], panel: Array, step: Value) -> None:
-        """Add one step of the inner dimension. `lines` are the left operand's rows."""
-        k, panels, lanes = self._k, self._panels, self._k.target.lanes
-        vectors = panels.width // lanes
-        source = panel.raw if panels.paired else panel
-        right = [source.load(step * panels.width + lanes * v, lanes) for v in range(vectors)]
-        for row, line in enumerate(lines):
-            left = line[step].spread(lanes)
-            for total, column in zip(self.totals[row * vectors :], right, strict=False):
-                if panels.paired:
-                    total.value = k.target.dot_pairs(total.value, column, left)
-                else:
-                    total.value = k.fma(left, column, total.value)
+def _zeros(k: KernelCode, count: int, lanes: int) -> list[Variable]:
+    return [k.variable(k.constant(0, F32.times(lanes))) for _ in range(count)]
 
 
-def tiles_of(
-    k: KernelCode, panels: Panels, block: Pointer, rows: Value, first: Value
-) -> Iterator[tuple[Value, Tile]]:
-    """Give each tile with its top row. It is then added to the block, or stored if `first`."""
-    lanes = k.target.lanes
-    for row in k.loop(0, rows, TILE_ROWS):
-        sums = block + row * panels.width
-        for height in range(TILE_ROWS, 0, -1):
-            with k.when(k.at_most(rows - row, TILE_ROWS).equals(height)):
-                tile = Tile(k, panels, height)
-                yield row, tile
-                totals = [total.value for total in tile.totals]
-                for fresh in k.either(first):
-                    for index, total in enumerate(totals):
-                        at = index * lanes
-                        sums.store(at, total if fresh else total + sums.load(at, lanes))
+def _add_to(k: KernelCode, sums: Pointer, totals: dict[int, Value], first: Value) -> None:
+    for fresh in k.either(first):
+        for at, total in totals.items():
+            sums.store(at, total if fresh else total + sums.load(at, total.type.lanes))
 
 
-def choose_panels(target: Target, a: DataType, b: DataType, run: int, columns: int) -> Panels:
-    """Choose for a left operand whose elements lie in runs of this length."""
-    b = DataType.BFLOAT16 if b.is_block else b
-    paired = target.has_bfloat16 and a is b is DataType.BFLOAT16 and run % 2 == 0
-    # Six rows of accumulators, one row of the panel and one broadcast fill the registers.
-    vectors = min(target.registers // 8, 2 if columns <= 2 * target.lanes else 4)
-    return Panels(b, paired, vectors * target.lanes)
-
-
-def cut_rows(rows: int, tasks_per_block: int) -> tuple[int, int]:
-    """Return a number of blocks, and the tiles in each, that give two threads equal work."""
-    blocks = blocks_of(rows, BLOCK_ROWS)
-    if tasks_per_block * blocks % 2 and rows >= 4 * TILE_ROWS:
-        blocks += 1
-    tiles = blocks_of(rows, blocks * TILE_ROWS)
-    return blocks_of(rows, tiles * TILE_ROWS), tiles
-
-
-class Epilogue(NamedTuple):
-    """Bias, activation and rounding."""
-
-    expression: Expression
-    bias: DataType | None
-    output: DataType
-
-    def store(
-        self, k: KernelCode, sums: Value, row: Value, column: Value, mask: Value | None
-    ) -> None:
-        """Finish a vector of sums. `row` is the offset of its row in the target."""
-        values = [sums]
-        if self.bias is not None:
-            values.append(k.array("bias", self.bias).load(column, sums.type.lanes, mask))
-        result = compute(k, self.expression, values, self.output)
-        k.array("target", self.output).store(row + column, result, mask)
-
-
-def plan_epilogue(
-    program: CpuProgram, expression: Expression, target: View
-) -> tuple[Epilogue, dict[str, Any], int]:
-    """Return the epilogue, its launch arguments and its cost. A bias has one value a column."""
-    pattern = Pattern.of(expression, lambda leaf: leaf is PRODUCT or isinstance(leaf, Tensor))
-    bias = program.read(pattern.arrays[1]) if len(pattern.arrays) > 1 else None
-    epilogue = Epilogue(pattern.expression, bias.dtype if bias else None, target.dtype)
-    return epilogue, pattern.scalars | {"bias": bias, "target": target}, pattern.cost
-
-
-def finish_row(
+def add_tiles(
     k: KernelCode,
-    epilogue: Epilogue,
-    panels: Panels,
     sums: Pointer,
-    row: Value,
-    left: Value,
-    end: Value,
+    left: Pointer,
+    pitch: int,
+    right: Pointer,
+    width: int,
+    rows: Value,
+    steps: Value,
+    first: Value,
+    ahead: Pointer,
 ) -> None:
-    """Finish one row of a block, whose panel starts at column `left` and stops at `end` at most."""
-    lanes = min(k.lanes, panels.width)
-    for at, mask in k.vectors(0, k.at_most(end - left, panels.width), lanes):
-        epilogue.store(k, sums.load(at, lanes), row, left + at, mask)
+    """Add to an even number of rows, a register tile at a time; or store, if this is the `first`.
+
+    A step is one float32 or two bfloat16 values. The tiles take turns to fetch what lies `ahead`.
+    """
+    lanes, pace = k.target.lanes, k.size("pace")
+    vectors = width // lanes
+    for row in k.loop(0, rows, TILE_ROWS):
+        corner, wanted = left + row * pitch, ahead + row // TILE_ROWS * steps * pace
+        for height in range(TILE_ROWS, 0, -2):
+            with k.when(k.at_most(rows - row, TILE_ROWS).equals(height)):
+                totals = _zeros(k, height * vectors, lanes)
+                for step in k.loop(0, steps):
+                    wanted.prefetch(step * pace)
+                    columns = [right.load(step * width + lanes * v, lanes) for v in range(vectors)]
+                    for line in range(height):
+                        factor = corner[step + line * pitch].spread(lanes)
+                        for total, column in zip(totals[line * vectors :], columns, strict=False):
+                            if right.element == F32:
+                                total.value = k.fma(factor, column, total.value)
+                            else:
+                                total.value = k.target.dot_pairs(total.value, column, factor)
+                found = {
+                    index // vectors * SUMS_PITCH + index % vectors * lanes: total.value
+                    for index, total in enumerate(totals)
+                }
+                _add_to(k, sums + row * SUMS_PITCH, found, first)
+
+
+def _fetch_ahead(row: Pointer, nbytes: int) -> None:
+    for offset in range(_AHEAD, _AHEAD + nbytes, _LINE):
+        Pointer(row.address, I8).prefetch(offset)
+
+
+def _block_row(
+    k: KernelCode, panels: Panels, left: Pointer, panel: Pointer, first: Value, count: Value
+) -> Value:
+    """A block's scale goes into the left operand, so that a weight costs one conversion."""
+    factors = k.local(F32, panels.exponents * THIN_STRETCH)
+    (probe,) = _zeros(k, 1, BLOCK_SIZE)
+    for step in k.loop(0, count, BLOCK_SIZE):
+        for block in range(panels.exponents):
+            at = k.size("padded_depth") * block + first + step
+            exponents = panel.load(at, BLOCK_SIZE).to(I32)
+            factor = left.load(step, BLOCK_SIZE) * scale_of(k, exponents)
+            factors.store(block * THIN_STRETCH + step, factor)
+            probe.value += k.where(exponents.equals(255), math.nan, factor * 0)
+    totals = _zeros(k, 4, panels.width)
+    for unusual in k.either(k.any_lane(probe.value.is_nan())):
+        if unusual:
+            exact = k.local(F32, 2 * panels.width)
+            for step in k.loop(0, count, 2):
+                panels.widen(k, exact, panel, first + step, first + step + 2)
+                for line, total in enumerate(totals[:2]):
+                    values = exact.load(line * panels.width, panels.width)
+                    total.value = k.fma(values, left[step + line], total.value)
+            continue
+        for step in k.loop(0, count, len(totals)):
+            codes = panels.row(k, panel, first + step, I8)
+            _fetch_ahead(codes, len(totals) * panels.width)
+            for line, total in enumerate(totals):
+                values = codes.load(line * panels.width, panels.width).to(I32).to(F32)
+                scales = [
+                    factors[step + (block * THIN_STRETCH + line)].spread(BLOCK_SIZE)
+                    for block in range(panels.exponents)
+                ]
+                total.value = k.fma(values, Value.join(scales), total.value)
+    return (totals[0].value + totals[1].value) + (totals[2].value + totals[3].value)
+
+
+def _float_row(
+    k: KernelCode, panels: Panels, left: Pointer, panel: Pointer, first: Value, count: Value
+) -> Value:
+    totals = _zeros(k, 1 if panels.dtype is DataType.FLOAT32 else 2, panels.width)
+    for step in k.loop(0, count, len(totals)):
+        row = panels.row(k, panel, first + step, U32)
+        _fetch_ahead(row, 4 * panels.width)
+        words = row.load(0, panels.width)
+        lines = halves(words) if len(totals) == 2 else [words.bitcast(F32)]
+        for line, (values, total) in enumerate(zip(lines, totals, strict=True)):
+            total.value = k.fma(values, left[step + line], total.value)
+    return sum((total.value for total in totals[1:]), totals[0].value)
+
+
+def add_row(
+    k: KernelCode,
+    sums: Pointer,
+    left: Pointer,
+    panels: Panels,
+    panel: Pointer,
+    first: Value,
+    count: Value,
+) -> None:
+    """Add to one row, reading the panel as it is stored: memory sets the pace here."""
+    total = (_block_row if panels.dtype.is_block else _float_row)(
+        k, panels, left, panel, first, count
+    )
+    _add_to(k, sums, {0: total}, first.equals(0))

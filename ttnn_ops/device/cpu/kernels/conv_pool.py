@@ -1,7 +1,7 @@
 """Convolutions, as matrix products whose left operand is never built.
 
 The image is padded once. A row of the left operand is then a few runs of that image, at the same
-offsets from every result pixel's corner, so the register tile reads them where they lie. A
+offsets from every result pixel's corner, which is how the product kernel takes its rows. A
 transposed convolution is one such product for each phase of its stride, over the taps that reach
 that phase. A depthwise convolution has no inner dimension to speak of, and runs along the channels.
 """
@@ -9,29 +9,22 @@ that phase. A depthwise convolution has no inner dimension to speak of, and runs
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.arrange import Filters
-from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
+from ttnn_ops.device.cpu.epilogue import Ending, Epilogue
+from ttnn_ops.device.cpu.kernel import KernelCode, kernel
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
-from ttnn_ops.device.cpu.panels import Panels, packed
+from ttnn_ops.device.cpu.panels import packed
+from ttnn_ops.device.cpu.product import Product, Walk, choose_panels
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
-from ttnn_ops.device.cpu.tiles import (
-    BLOCK_ROWS,
-    STRETCH,
-    TILE_ROWS,
-    Epilogue,
-    choose_panels,
-    cut_rows,
-    finish_row,
-    plan_epilogue,
-    tiles_of,
-)
-from ttnn_ops.device.cpu.value import F32, I64, U32
-from ttnn_ops.device.view import View, coalesce
+from ttnn_ops.device.cpu.rows import RUN
+from ttnn_ops.device.cpu.value import F32
+from ttnn_ops.device.view import View
+from ttnn_ops.registry.fusion import fusible
 from ttnn_ops.registry.ops import conv_pool as ops
 from ttnn_ops.registry.ops.conv_pool_windows import Axis
 
@@ -69,8 +62,8 @@ def _span(slides: Sequence[Slide]) -> range:
 
 
 @kernel
-def _pad(k: KernelCode, source: DataType, stored: DataType, replicates: bool) -> None:
-    image, target = k.array("image", source), k.array("target", stored)
+def _pad(k: KernelCode, dtype: DataType, replicates: bool) -> None:
+    image, target = k.array("image", dtype).raw, k.array("target", dtype).raw
     height, width, channels = map(k.size, ("height", "width", "channels"))
     rows, columns, blocks = map(k.size, ("rows", "columns", "blocks"))
     for task in k.tasks():
@@ -89,20 +82,18 @@ def _pad(k: KernelCode, source: DataType, stored: DataType, replicates: bool) ->
                 target.store((line * columns + place) * channels + at, values, mask)
 
 
-def _padded(
-    program: CpuProgram, layer: ops.Convolution, spans: Sequence[range], dtype: DataType
-) -> View:
-    """Return ``[N, H, W, C]`` images in a dtype, whose first pixel is where the spans start."""
+def _padded(program: CpuProgram, layer: ops.Convolution, spans: Sequence[range]) -> View:
+    """Return ``[N, H, W, C]`` images, whose first pixel is where the spans start."""
     image, channels = program.read(layer.image), layer.channels.groups * layer.channels.inputs
     (height, width), (rows, columns) = (axis.size for axis in layer.axes), spans
     image = image.reshape((layer.batch, height, width, image.shape[-1]))
     if rows.start == columns.start == 0 and rows.stop <= height and columns.stop <= width:
-        return program.dense(image.take(3, range(channels)), dtype)
-    target = program.scratch((layer.batch, len(rows), len(columns), channels), dtype)
+        return image.take(3, range(channels))
+    target = program.scratch((layer.batch, len(rows), len(columns), channels), image.dtype)
     block = blocks_of(TASK_ELEMENTS, channels)
     blocks = blocks_of(len(columns), block)
     program.launch(
-        _pad(image.dtype, dtype, layer.replicates),
+        _pad(image.dtype, layer.replicates),
         tasks=layer.batch * len(rows) * blocks,
         work=target.volume,
         image=image,
@@ -133,91 +124,33 @@ class Phase(NamedTuple):
     #: Where each tap is in the image, from a result's corner.
     offsets: list[int]
 
-    def corners(self, unit: int = 1) -> list[int]:
-        """Return the table of each result's offsets: in the image, in `unit` elements, and out."""
-        steps = [step // unit for step in self.steps]
-        return offset_table(*coalesce(self.sizes, [steps, self.target.strides[:3]]))
+    @property
+    def corners(self) -> Walk:
+        """Each result's offsets: in the image, and out."""
+        return Walk(self.sizes, [self.steps, self.target.strides[:3]])
 
 
-@kernel
-def _convolve(k: KernelCode, panels: Panels, epilogue: Epilogue) -> None:
-    image, weight = k.buffer("image", U32 if panels.paired else F32), k.array("b", panels.stored)
-    count, per_group, outputs = map(k.size, ("panels", "group_panels", "outputs"))
-    runs, stretches = k.table("runs"), k.table("stretches")
-    block = k.local(F32, BLOCK_ROWS * panels.width)
-    corners, targets = k.local(I64, BLOCK_ROWS), k.local(I64, BLOCK_ROWS)
-    for task in k.tasks():
-        panel, group = task % count, task % count // per_group
-        top, bottom = k.block(task // count, k.size("block_rows"), k.size("rows"))
-        for row in k.loop(0, bottom - top):
-            corners[row], targets[row] = k.offsets("corners", top + row, 2)
-        pixels = image + group * k.size("inputs")
-        b = weight + panel * k.size("steps") * panels.width
-        for stretch in k.loop(0, k.size("stretch_count")):
-            for row, tile in tiles_of(k, panels, block, bottom - top, stretch.equals(0)):
-                starts = [pixels + corners[row + line] for line in range(tile.height)]
-                for run in k.loop(stretches[stretch], stretches[stretch + 1], 3):
-                    lines = [start + runs[run] for start in starts]
-                    part = b + runs[run + 1] * panels.width
-                    for step in k.loop(0, runs[run + 2]):
-                        tile.add(lines, part, step)
-        first = group * outputs
-        left = first + panel % per_group * panels.width
-        for row in k.loop(0, bottom - top):
-            sums = block + row * panels.width
-            finish_row(k, epilogue, panels, sums, targets[row], left, first + outputs)
-
-
-def _runs(offsets: Sequence[int], length: int) -> dict[str, Any]:
-    """Join the taps that follow one another in the image, and cut them where stretches end.
-
-    A run is three words: its offset, its first step and its length. A stretch is its first word.
-    """
-    runs: list[int] = []
-    stretches, step = [0], 0
-    for first in offsets:
-        offset, end = first, first + length
-        while offset < end:
-            taken = min(end - offset, STRETCH - step % STRETCH)
-            if step and step % STRETCH == 0:
-                stretches.append(len(runs))
-            if step % STRETCH and runs[-3] + runs[-1] == offset:
-                runs[-1] += taken
-            else:
-                runs += [offset, step, taken]
-            offset, step = offset + taken, step + taken
-    return {"runs": runs, "stretches": [*stretches, len(runs)], "stretch_count": len(stretches)}
-
-
-def _product(program: CpuProgram, layer: ops.Convolution, phase: Phase, panels: Panels) -> None:
-    (groups, inputs, outputs), unit = layer.channels, 1 + panels.paired
-    rows, steps = math.prod(phase.sizes), len(phase.offsets) * inputs // unit
-
-    def arrange(inner: CpuProgram, source: Tensor) -> View:
-        return inner.dense(phase.filters.view(inner, source))
-
-    weight = packed(program, layer.weight, phase.filters, panels, (groups, steps, outputs), arrange)
-    epilogue, arguments, cost = plan_epilogue(program, layer.epilogue, phase.target)
-    per_group = blocks_of(outputs, panels.width)
-    count = groups * per_group
-    blocks, tiles = cut_rows(rows, count)
-    program.launch(
-        _convolve(panels, epilogue),
-        tasks=blocks * count,
-        work=(rows + 8) * count * panels.width * (steps // 4 + cost),
-        image=phase.image,
-        b=weight,
-        corners=phase.corners(unit),
-        rows=rows,
-        block_rows=tiles * TILE_ROWS,
-        steps=steps,
-        inputs=inputs // unit,
-        outputs=outputs,
-        panels=count,
-        group_panels=per_group,
-        **_runs([offset // unit for offset in phase.offsets], inputs // unit),
-        **arguments,
+def _product(program: CpuProgram, layer: ops.Convolution, phase: Phase, ending: Ending) -> None:
+    (groups, inputs, outputs), runs = layer.channels, phase.offsets
+    panels, depth = choose_panels(program.target, layer.weight.dtype, outputs), len(runs) * inputs
+    sizes = (groups, depth, outputs)
+    weight = packed(program, layer.weight, phase.filters, panels, sizes, phase.filters.view)
+    across = len(phase.filters.taps[1])
+    # The taps of one line are a single run if they follow one another in the image.
+    joined = (
+        across if runs and runs[:across] == [runs[0] + i * inputs for i in range(across)] else 1
     )
+    batches = Walk([groups], [[inputs], [weight.volume // groups], [outputs], [outputs]])
+    Product(
+        phase.image,
+        weight,
+        panels,
+        outputs,
+        phase.corners,
+        batches,
+        runs[::joined],
+        joined * inputs,
+    ).launch(program, ending, phase.target)
 
 
 @kernel
@@ -230,54 +163,51 @@ def _convolve_channels(k: KernelCode, dtype: DataType, epilogue: Epilogue) -> No
             corner, target = k.offsets("corners", row, 2)
             for at, mask in k.vectors(0, channels, k.lanes):
                 total = k.variable(zero)
-                for first in k.loop(0, taps, STRETCH):
+                for first in k.loop(0, taps, RUN):
                     part = k.variable(zero)
-                    for tap in k.loop(first, k.at_most(first + STRETCH, taps)):
+                    for tap in k.loop(first, k.at_most(first + RUN, taps)):
                         pixel = image.load(corner + offsets[tap] + at, k.lanes, mask)
                         factor = weight.load(tap * channels + at, k.lanes, mask)
                         part.value = k.fma(pixel, factor, part.value)
                     total.value += part.value
-                epilogue.store(k, total.value, target, at, mask)
+                epilogue.store(k, total.value, target + at, at, mask)
 
 
-def _depthwise(program: CpuProgram, layer: ops.Convolution, phase: Phase) -> None:
+def _depthwise(program: CpuProgram, layer: ops.Convolution, phase: Phase, ending: Ending) -> None:
     channels, taps, rows = layer.channels.groups, len(phase.offsets), math.prod(phase.sizes)
 
     def fill(inner: CpuProgram, source: Tensor) -> None:
         inner.copy(inner.write(), phase.filters.view(inner, source).permute((1, 2, 3, 4, 0)))
 
     spec = TensorSpec((*map(len, phase.filters.taps), 1, 1, channels), DataType.FLOAT32)
-    epilogue, arguments, cost = plan_epilogue(program, layer.epilogue, phase.target)
     block_rows = blocks_of(TASK_ELEMENTS, channels)
     program.launch(
-        _convolve_channels(phase.image.dtype, epilogue),
+        _convolve_channels(phase.image.dtype, ending.epilogue),
         tasks=blocks_of(rows, block_rows),
-        work=rows * channels * (taps + cost),
+        work=rows * channels * (taps + ending.cost),
         image=phase.image,
         weight=program.derive(layer.weight, phase.filters, spec, fill),
-        corners=phase.corners(),
+        corners=phase.corners.table,
         offsets=phase.offsets,
         taps=taps,
         channels=channels,
         rows=rows,
         block_rows=block_rows,
-        **arguments,
+        **ending.arguments(phase.target),
     )
 
 
 @ops.conv2d.kernel(CPU)
 @ops.conv1d.kernel(CPU)
 @ops.conv_transpose2d.kernel(CPU)
+@fusible
 def convolution(plan: ops.Planned, program: CpuProgram) -> None:
     layer = plan.attributes
-    (groups, inputs, outputs), dtype = layer.channels, program.read(layer.image).dtype
-    panels = None
-    if groups == 1 or inputs * outputs > 1:
-        panels = choose_panels(program.target, dtype, layer.weight.dtype, inputs, outputs)
-        dtype = DataType.BFLOAT16 if panels.paired else DataType.FLOAT32
+    groups, inputs, outputs = layer.channels
     slides = [_slides(layer, *pair) for pair in zip(layer.axes, layer.result, strict=True)]
     rows, columns = spans = [_span(each) for each in slides]
-    image = _padded(program, layer, spans, dtype)
+    image = _padded(program, layer, spans)
+    ending = Ending.of(program, layer.epilogue, program.write().shape, program.write().dtype)
     target = program.write().reshape((layer.batch, *layer.result, groups * outputs))
     size, (per_image, per_row, per_pixel, _) = tuple(a.taps for a in layer.axes), image.strides
     for down, across in itertools.product(*slides):
@@ -293,7 +223,5 @@ def convolution(plan: ops.Planned, program: CpuProgram) -> None:
                 for y, x in itertools.product(down.pixels, across.pixels)
             ],
         )
-        if panels is None:
-            _depthwise(program, layer, phase)
-        else:
-            _product(program, layer, phase, panels)
+        multiply = _product if groups == 1 or inputs * outputs > 1 else _depthwise
+        multiply(program, layer, phase, ending)
