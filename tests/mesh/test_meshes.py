@@ -61,7 +61,6 @@ def test_the_default_mesh_comes_from_the_environment(monkeypatch):
         (lambda m: m.create_submeshes((1, 3)), "does not divide"),
         (lambda m: m.reshape((3, 3)), "cannot become"),
         (lambda m: ttnn.ShardTensor2dMesh(m, (4, 4), (0, 1)), r"the mesh has shape \(2, 4\)"),
-        (lambda m: ttnn.ShardTensor2dMesh(m, (1, 4), (0, 1)), "use create_submesh"),
         (lambda m: ttnn.ConcatMesh2dToTensor(m, (2, 4), (None, 1)), "one for each axis"),
         (lambda m: ttnn.from_torch(GRID, mesh_mapper=ttnn.ShardTensorToMesh(m, 1)), "8 equal"),
         (lambda m: ttnn.from_torch(GRID, mesh_mapper=ttnn.ShardTensorToMesh(m, 2)), "has dim 2"),
@@ -71,7 +70,7 @@ def test_the_default_mesh_comes_from_the_environment(monkeypatch):
         (lambda m: ttnn.ones([1], device=m).to(ttnn.open_device()), "has 8 shards"),
         (
             lambda m: ttnn.ones([1], device=m.create_submesh((1, 2))).to_torch(
-                ttnn.ConcatMeshToTensor(m, 0)
+                ttnn.ConcatMesh2dToTensor(m, (2, 4), (0, 0))
             ),
             "has 2 shards; mesh_composer is for",
         ),
@@ -110,6 +109,32 @@ def test_mappers_and_composers(mesh, parts):
     assert torch.equal(
         mapped(ttnn.ShardTensor2dMesh(mesh, (2, 4), (0, 1))).to_torch(corner), GRID[:, :2]
     )
+
+
+def test_a_mapper_for_fewer_devices_fills_a_corner(mesh):
+    x = ttnn.from_torch(GRID, device=mesh, mesh_mapper=ttnn.ShardTensor2dMesh(mesh, (2, 2), (0, 1)))
+    assert (x.device().get_device_ids(), mesh.get_submeshes()) == ([0, 1, 4, 5], [])
+    assert torch.equal(x.to_torch(ttnn.ConcatMesh2dToTensor(mesh, (2, 2), (0, 1))), GRID)
+    sums = ttnn.all_reduce(x, cluster_axis=0).to_torch(ttnn.ConcatMeshToTensor(mesh, 1))
+    assert sums.tolist() == [[4, 6, 8, 10] * 2]
+    mesh.close()
+    assert not x.is_allocated()
+
+
+def test_a_trace_of_a_mesh_replays_work_on_its_shards(mesh, spread, parts):
+    x = spread(torch.zeros(1, 1))
+    trace = ttnn.begin_trace_capture(mesh)
+    shards = ttnn.get_device_tensors(x + 1)
+    ttnn.add_(shards[3], 10)
+    result = ttnn.combine_device_tensors([shard * n for n, shard in enumerate(shards)]) + 1
+    with refused("a trace is being captured"):
+        shards[0].item()
+    del shards
+    ttnn.end_trace_capture(mesh, trace)
+    for _ in range(2):
+        ttnn.copy_host_to_device_tensor(spread(GRID, 0, 1).cpu(), x)
+        ttnn.execute_trace(mesh, trace)
+        assert parts(result) == [[[(n + 1 + 10 * (n == 3)) * n + 1]] for n in range(8)]
 
 
 def test_distribute_sets_defaults_that_none_overrides(mesh):

@@ -80,8 +80,6 @@ def test_a_trace_replays_it_on_new_shards(mesh, spread):
     x, w = spread(torch.randn(BATCH, TOKENS, WIDTH), rows=0), cut(spread, make_weights())
     trace = ttnn.begin_trace_capture(mesh)
     result = parallel_block(x, w)
-    with pytest.raises(ttnn.ArgumentError, match="a trace is being captured"):
-        ttnn.get_device_tensors(result)
     ttnn.end_trace_capture(mesh, trace)
     ttnn.copy_host_to_device_tensor(spread(torch.randn(BATCH, TOKENS, WIDTH), rows=0).cpu(), x)
     ttnn.execute_trace(mesh, trace)

@@ -88,7 +88,7 @@ class Device:
         self.is_open = True
         #: The traces that have not been released, by their id.
         self.traces: dict[int, Any] = {}
-        #: The mesh of several devices that this handle belongs to.
+        #: The mesh that this handle is a member or a `part` of.
         self.mesh: Device | None = None
         #: By shape, the meshes that ``mesh_within`` has made. They are closed with this handle.
         self.meshes_within: dict[MeshShape, Device] = {}
@@ -139,6 +139,14 @@ class Device:
     def members(self) -> Sequence[Device]:
         """The devices of this mesh, in row-major order. A single device is a mesh of one."""
         return (self,)
+
+    def part(self, shape: MeshShape) -> Device:
+        """Return the devices that a mapper for fewer than all of them fills."""
+        return self
+
+    def and_wholes(self) -> list[Device]:
+        """Return this handle, and the meshes that it belongs to."""
+        return [self, *(self.mesh.and_wholes() if self.mesh else ())]
 
     def shard_name(self, shard: int) -> str:
         return f"shard {divmod(shard, self.shape[1])}"

@@ -76,6 +76,13 @@ def check_cluster_axis(cluster_axis: int | None) -> None:
         raise OutOfRangeError(f"cluster_axis is {cluster_axis}; expected 0, 1 or None")
 
 
+def first_places(shape: MeshShape, whole: MeshShape) -> list[int]:
+    """Return where an arrangement of devices lies, as in TTNN: in the corner, or else in line."""
+    if len(shape) == len(whole) and all(map(int.__le__, shape, whole)):
+        return [shard_index(each, whole) for each in MeshCoordinateRange(shape)]
+    return list(range(shape.mesh_size()))
+
+
 def as_grid(sizes: Sequence[int]) -> MeshShape:
     """Return a mesh's shape as rows and columns. A line of devices is one row."""
     shape = MeshShape(sizes)

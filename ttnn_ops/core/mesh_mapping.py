@@ -12,7 +12,7 @@ import torch
 
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, OutOfRangeError
-from ttnn_ops.core.mesh import MeshCoordinateRange, MeshShape, check_cluster_axis, shard_index
+from ttnn_ops.core.mesh import MeshShape, check_cluster_axis, first_places
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,13 @@ class TensorToMesh(_Mapping):
         self, mesh_device: Device, dims: Sequence[Any], shape: Sequence[int] | None
     ) -> None:
         super().__init__(mesh_device, dims, shape, int | None)
-        if self.shape.mesh_size() < self.mesh_shape.mesh_size():
-            raise ArgumentError(
-                f"TensorToMesh: mesh_shape is {self.shape}, which leaves some of a "
-                f"{self.mesh_shape} mesh without a shard; use create_submesh"
-            )
+
+    def target(self, device: Device | None) -> Device | None:
+        """Return the devices that get the shards: part of a mesh, if they are too few for it."""
+        is_partial = self.shape.mesh_size() < self.mesh_shape.mesh_size()
+        if is_partial and isinstance(device, Device) and device.shape == self.mesh_shape:
+            return device.part(self.shape)
+        return device
 
     @property
     def replicates(self) -> bool:
@@ -148,17 +150,14 @@ class MeshToTensor(_Mapping):
         super().__init__(mesh_device, dims, shape, int)
 
     def join(self, shards: Sequence[torch.Tensor]) -> torch.Tensor:
-        """Concatenate shards. As in TTNN, a smaller arrangement takes the mesh's first corner."""
-        if len(shards) == 1:
-            return shards[0]
-        if len(shards) != self.mesh_shape.mesh_size():
-            raise ArgumentError(
-                f"tensor has {len(shards)} shards; mesh_composer is for a {self.mesh_shape} mesh"
-            )
-        if len(self.shape) == 2 and all(map(int.__le__, self.shape, self.mesh_shape)):
-            corner = MeshCoordinateRange(self.shape)
-            shards = [shards[shard_index(each, self.mesh_shape)] for each in corner]
-        parts = list(shards[: self.shape.mesh_size()])
+        """Concatenate shards: as many as there are in one line, or those that the shape covers."""
+        count = len(shards)
+        if count == self.mesh_shape.mesh_size():
+            parts = [shards[index] for index in first_places(self.shape, self.mesh_shape)]
+        elif count == self.shape.mesh_size() or (len(self.shape) == 1 and count < self.shape[0]):
+            parts = list(shards)
+        else:
+            raise ArgumentError(f"tensor has {count} shards; mesh_composer is for {self.shape}")
         for count, dim in reversed(self._axes("mesh_composer", parts[0].shape)):
             parts = [torch.cat(parts[at : at + count], dim) for at in range(0, len(parts), count)]
         return parts[0]

@@ -390,8 +390,8 @@ def load(buffer: Buffer, spec: TensorSpec) -> torch.Tensor:
 
 
 def check_host_read(tensor: Tensor) -> None:
-    if (device := tensor.spec.device) is not None:
-        for trace in list((device.mesh or device).traces.values()):
+    for device in () if tensor.spec.device is None else tensor.spec.device.and_wholes():
+        for trace in list(device.traces.values()):
             trace.check_host_read()
 
 

@@ -97,7 +97,8 @@ class Run:
             return result
         if call.operation is not from_torch:
             self._shadows.follow_transfer(call, result)
-            if origin := self._origins.get(source_of(call).cell[0]):
+            source = source_of(call)
+            if isinstance(source, Tensor) and (origin := self._origins.get(source.cell[0])):
                 self._origins[result.cell[0]] = origin
             return result
         visit, errs = self._visit(from_torch.name, result.dtype, result.shape)

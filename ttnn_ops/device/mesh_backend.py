@@ -46,6 +46,7 @@ class _Task(NamedTuple):
 class _MeshExecutable(Executable):
     def __init__(self, mesh: Device, tasks: Sequence[_Task]) -> None:
         self._mesh, self._tasks = mesh, tasks
+        self.lent = tasks[0].executable.lent if tasks[0].fetches is None else None
 
     def run(self, operands: list[Any]) -> list[Buffer]:
         return self._run(operands, None)
@@ -54,6 +55,8 @@ class _MeshExecutable(Executable):
         return self._run(operands, faults)
 
     def _run(self, whole: list[Any], faults: list[str] | None) -> list[Buffer]:
+        if self.lent is not None:
+            return [whole[self.lent]]
         # Devices with one memory share a program, and its result on the same buffers.
         done: dict[Hashable, tuple[list[Buffer], list[Any]]] = {}
         results = []
@@ -116,6 +119,9 @@ class MeshBackend(Backend):
             fetches.append(_Fetch(tensor.slot, shard, None if is_near else spec))
         exchange = plan.attributes._replace(routes=[Route(tuple(parts), route.window)])
         return replace(plan, attributes=exchange), fetches
+
+    def synchronize(self, device_id: int) -> None:
+        self._inner.synchronize(device_id)
 
     def release_cached_memory(self) -> None:
         self._inner.release_cached_memory()

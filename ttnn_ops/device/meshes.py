@@ -8,7 +8,7 @@ from typing import Any
 
 from ttnn_ops.core.device import Backend, Device
 from ttnn_ops.core.errors import ArgumentError, TtnnError
-from ttnn_ops.core.mesh import MeshShape, as_grid, window
+from ttnn_ops.core.mesh import MeshShape, as_grid, first_places, window
 from ttnn_ops.device.backends import open_device
 from ttnn_ops.device.mesh_backend import MeshBackend
 from ttnn_ops.registry.keys import PLAIN
@@ -25,6 +25,7 @@ class Mesh(Device):
         self._shape = shape
         self._members = [Device(device_id, backend) for device_id in device_ids]
         self._submeshes: list[Device] = []
+        self._parts: dict[MeshShape, Device] = {}
         for member in self._members:
             member.mesh = self
 
@@ -35,6 +36,13 @@ class Mesh(Device):
     @property
     def members(self) -> Sequence[Device]:
         return self._members
+
+    def part(self, shape: MeshShape) -> Device:
+        if shape not in self._parts and self.is_open:
+            ids = [self.members[index].id() for index in first_places(shape, self.shape)]
+            self._parts[shape] = make_mesh(as_grid(shape), ids, self.members[0].backend)
+            self._parts[shape].mesh = self
+        return self._parts.get(shape, self)
 
     def same_hardware(self, other: Device) -> bool:
         return other is self or (
@@ -51,20 +59,23 @@ class Mesh(Device):
         shape, ids = as_grid(submesh_shape), self.get_device_ids()
         chosen = [ids[index] for index in window("create_submesh", shape, offset, self.shape)]
         submesh = make_mesh(shape, chosen, self.members[0].backend)
-        self._submeshes = [*self.get_submeshes(), submesh]
+        self._submeshes = [each for each in (*self._submeshes, submesh) if each.is_open]
         return submesh
 
     def get_submeshes(self) -> list[Device]:
-        return [submesh for submesh in self._submeshes if submesh.is_open]
+        return [submesh for submesh in self._submeshes if submesh.is_open and not submesh.mesh]
 
     def reshape(self, new_shape: Sequence[int]) -> None:
         """Arrange the same devices in another shape. Their row-major order stays."""
         super().reshape(new_shape)
         self._shape = as_grid(new_shape)
+        # Parts of the old shape may still hold tensors, so they are closed with the mesh.
+        self._submeshes += self._parts.values()
+        self._parts.clear()
         self.clear_program_cache()
 
     def close(self) -> None:
-        for device in (*self._submeshes, *self._members):
+        for device in (*self._submeshes, *self._parts.values(), *self._members):
             device.close()
         super().close()
 

@@ -148,7 +148,8 @@ class Recorder:
         return [
             tensor
             for tensor in find_tensors(value, Tensor)
-            if tensor.spec.device is not None and tensor.spec.device.same_hardware(self._device)
+            if tensor.spec.device is not None
+            and any(map(self._device.same_hardware, tensor.spec.device.and_wholes()))
         ]
 
     def check_host_read(self) -> None:

@@ -129,7 +129,8 @@ def as_tensor(
             return convert()
         cached = None
     if cached is not None:
-        spec = placed(cached[0], device, memory_config or DRAM_MEMORY_CONFIG)
+        target = device if mesh_mapper is None else mesh_mapper.target(device)
+        spec = placed(cached[0], target, memory_config or DRAM_MEMORY_CONFIG)
         stored = cached[1]
         if replicas is not None and stored.ndim == 1:
             stored = stored.expand(replicas.shape.mesh_size(), -1)

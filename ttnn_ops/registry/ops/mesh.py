@@ -8,8 +8,8 @@ from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.mesh import MeshShape
 from ttnn_ops.core.mesh_mapping import MeshToTensor, TensorToMesh
 from ttnn_ops.core.shards import ShardCell, ShardedBuffer, shards_of
-from ttnn_ops.core.tensor import Tensor, buffer_of, check_host_read, whole_values_of, wrap
-from ttnn_ops.registry.operation import shorthand
+from ttnn_ops.core.tensor import Tensor, buffer_of, whole_values_of, wrap
+from ttnn_ops.registry.operation import shorthand, transfer
 from ttnn_ops.registry.ops.transfers import from_torch, to_torch
 from ttnn_ops.registry.parameters import check_argument
 
@@ -34,8 +34,6 @@ def get_device_tensors(tensor: Tensor) -> list[Tensor]:
     count, mesh = len(shards_of(buffer_of(tensor))), tensor.device()
     if count == 1:
         return [tensor]
-    # A trace of the mesh would not see what is done to a shard.
-    check_host_read(tensor)
     cells: list[Any] = [ShardCell(tensor.cell, index) for index in range(count)]
     return [
         wrap(tensor.spec.replace(device=mesh and mesh.members[index]), cell)
@@ -78,7 +76,7 @@ def from_host_shards(tensors: Sequence[Tensor], mesh_shape: Sequence[int]) -> Te
     return _joined(tensors, None)
 
 
-@shorthand
+@transfer
 def combine_device_tensors(tensors: Sequence[Tensor]) -> Tensor:
     """Make one tensor on a mesh of a tensor on each of its devices.
 
@@ -96,7 +94,7 @@ def combine_device_tensors(tensors: Sequence[Tensor]) -> Tensor:
     first = tensors[0].device() if tensors else None
     if first is None:
         raise ArgumentError("expected tensors on devices; for host tensors use from_host_shards")
-    mesh = first.mesh or first
+    mesh = first.mesh if first.mesh and first in first.mesh.members else first
     by_device = {tensor.device(): tensor for tensor in tensors}
     if len(tensors) != len(mesh.members) or by_device.keys() != set(mesh.members):
         found = [tensor.device() for tensor in tensors]

@@ -86,7 +86,7 @@ def from_torch(
         dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
     chosen = dtype or default_dtype(values)
     spec = TensorSpec(shards[0].shape, chosen, layout or default_layout(chosen))
-    spec = placed(spec, device, memory_config)
+    spec = placed(spec, device if mapper is None else mapper.target(device), memory_config)
     check_fits_memory(spec.nbytes * len(set(shards)))
     if dtype is None and not chosen.is_float and values.numel():
         _check_unchanged(values, chosen)
