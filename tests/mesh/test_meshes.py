@@ -59,6 +59,8 @@ def test_the_default_mesh_comes_from_the_environment(monkeypatch):
         (lambda m: ttnn.open_mesh_device((1, 2), backend="tpu"), "backend is 'tpu'"),
         (lambda m: m.create_submesh((2, 2), (0, 3)), r"at \(0, 3\) does not fit"),
         (lambda m: m.create_submeshes((1, 3)), "does not divide"),
+        (lambda m: ttnn.MeshMapperConfig([0, 1]), "expected a PlacementShard"),
+        (lambda m: ttnn.create_mesh_composer(m, [0, 1]), "expected a MeshComposerConfig"),
         (lambda m: m.reshape((3, 3)), "cannot become"),
         (lambda m: ttnn.ShardTensor2dMesh(m, (4, 4), (0, 1)), r"the mesh has shape \(2, 4\)"),
         (lambda m: ttnn.ConcatMesh2dToTensor(m, (2, 4), (None, 1)), "one for each axis"),
@@ -186,6 +188,17 @@ def test_shards_are_views(mesh, parts):
     assert shards[2].item() == 10
     with refused("was deallocated"):
         ttnn.get_device_tensors(x)
+
+
+def test_a_copy_to_the_host_keeps_the_number_of_shards(spread, put, parts):
+    x = spread(GRID, 0, 1)
+    host = ttnn.allocate_tensor_on_host(x.spec, x.device())
+    ttnn.copy_device_to_host_tensor(x, host)
+    with refused("host_tensor has 8 shards, but device_tensor has 1"):
+        ttnn.copy_device_to_host_tensor(put([[9.0]], layout=ttnn.TILE_LAYOUT), host)
+    with refused("the values have 8 shards; the target is one"):
+        ttnn.copy_device_to_host_tensor(x, ttnn.get_device_tensors(host)[0])
+    assert parts(host) == parts(x)
 
 
 def test_a_cache_write_changes_one_tensor_and_each_shard_in_its_own_way(mesh, spread, parts):

@@ -47,6 +47,13 @@ class MeshMapperConfig:
             dims = (row_dim if placements is None else placements, more[0] if more else col_dim)
             self.placements, more = list(map(_placement, dims)), more[1:]
         self.mesh_shape_override = more[0] if more else mesh_shape_override
+        if not all(
+            isinstance(each, PlacementReplicate | PlacementShard) for each in self.placements
+        ):
+            raise ArgumentTypeError(
+                f"MeshMapperConfig: placements is {self.placements}; "
+                "expected a PlacementShard or a PlacementReplicate for each axis"
+            )
 
 
 def _placement(dim: int | None) -> PlacementReplicate | PlacementShard:
@@ -163,17 +170,21 @@ class MeshToTensor(_Mapping):
         return parts[0]
 
 
+def _check_config(function: str, config: object, kind: type) -> None:
+    if not isinstance(config, kind):
+        raise ArgumentTypeError(f"{function}: config is {config!r}; expected a {kind.__name__}")
+
+
 def create_mesh_mapper(mesh_device: Device, config: MeshMapperConfig) -> TensorToMesh:
     """Make a mapper with a placement for each axis."""
-    dims = [
-        None if isinstance(each, PlacementReplicate) else getattr(each, "dim", str(each))
-        for each in config.placements
-    ]
+    _check_config("create_mesh_mapper", config, MeshMapperConfig)
+    dims = [each.dim if isinstance(each, PlacementShard) else None for each in config.placements]
     return TensorToMesh(mesh_device, dims, config.mesh_shape_override)
 
 
 def create_mesh_composer(mesh_device: Device, config: MeshComposerConfig) -> MeshToTensor:
     """Make a composer with a dimension for each axis."""
+    _check_config("create_mesh_composer", config, MeshComposerConfig)
     return MeshToTensor(mesh_device, config.dims, config.mesh_shape_override)
 
 

@@ -42,9 +42,8 @@ def upload_shards(stored: Sequence[torch.Tensor], spec: TensorSpec) -> Buffer:
     """Copy each shard's bytes to its device. Bytes given twice go once to each memory."""
     members = [None] * len(stored) if spec.device is None else spec.device.members
     if len(members) != len(stored):
-        raise ArgumentError(
-            f"the tensor has {len(stored)} shards; {spec.device} holds {len(members)}"
-        )
+        found = f"{len(stored)} shard{'s' * (len(stored) != 1)}"
+        raise ArgumentError(f"the tensor has {found}; {spec.device} holds {len(members)}")
     made: dict[Hashable, Buffer] = {}
     shards = []
     for member, row in zip(members, stored, strict=True):
@@ -68,10 +67,11 @@ class ShardCell:
     def __getitem__(self, _: int) -> Buffer | None:
         if self._whole[0] is None:
             return None
-        shards = shards_of(self._whole[0])
-        return shards[self._index % len(shards)]
+        return shards_of(self._whole[0])[self._index]
 
     def __setitem__(self, _: int, buffer: Buffer) -> None:
+        if type(buffer) is ShardedBuffer:
+            raise ArgumentError(f"the values have {len(buffer.shards)} shards; the target is one")
         shards = list(shards_of(self._whole[0]))
         shards[self._index] = buffer
         self._whole[0] = ShardedBuffer(shards)

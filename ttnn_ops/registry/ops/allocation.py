@@ -10,6 +10,7 @@ from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.core.errors import ArgumentError
 from ttnn_ops.core.memory import Layout, MemoryConfig, StorageType
+from ttnn_ops.core.shards import shards_of
 from ttnn_ops.core.spec import TensorSpec
 from ttnn_ops.core.tensor import Tensor, buffer_of, store_bytes, wrap
 from ttnn_ops.registry.operation import transfer
@@ -131,6 +132,10 @@ def copy_device_to_host_tensor(
         [1.0, 1.0]
     """
     _check_pair(host_tensor, device_tensor)
+    found, room = (len(shards_of(buffer_of(each))) for each in (device_tensor, host_tensor))
+    # A host tensor that was only allocated has no shards yet, and takes as many as it is given.
+    if room not in (1, found):
+        raise ArgumentError(f"host_tensor has {room} shards, but device_tensor has {found}")
     _copy(device_tensor, host_tensor)
 
 

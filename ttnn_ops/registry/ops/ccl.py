@@ -50,7 +50,8 @@ class Semaphores(Links, total=False):
 
 
 def _mesh_shape(tensor: Tensor) -> MeshShape:
-    assert tensor.spec.device is not None
+    if tensor.spec.device is None:
+        raise ArgumentError(f"{tensor} is on the host; expected a tensor on a mesh")
     return tensor.spec.device.shape
 
 
