@@ -21,6 +21,7 @@ SENTENCES = [
     "Interest rates rose again in the third quarter.",
     "The central bank made borrowing more expensive.",
 ]
+PROJECTIONS = ("query", "key", "value")
 REQUIRED_PCC = 0.999
 
 
@@ -57,13 +58,18 @@ class Bert:
             epsilon=self.config.layer_norm_eps,
         )
 
-    def embed(self, ids: torch.Tensor) -> ttnn.Tensor:
-        def look_up(table: str, indices: torch.Tensor) -> ttnn.Tensor:
-            weight = self.weights[f"embeddings.{table}_embeddings.weight"]
-            return ttnn.embedding(ttnn.from_torch(indices, device=self.device), weight)
+    def inputs(self, ids: torch.Tensor, attention_mask: torch.Tensor) -> list[ttnn.Tensor]:
+        """Return the arguments of `forward`, on the host."""
+        mask = attention_mask[:, None, None, :].float().log()
+        return [ttnn.from_torch(ids), ttnn.from_torch(mask, self.dtype, layout=ttnn.TILE_LAYOUT)]
 
-        words = look_up("word", ids) + look_up("position", torch.arange(ids.shape[1]))
-        return self.add_and_norm(words, look_up("token_type", torch.zeros_like(ids)), "embeddings")
+    def embed(self, ids: ttnn.Tensor) -> ttnn.Tensor:
+        def look_up(table: str, indices: ttnn.Tensor) -> ttnn.Tensor:
+            return ttnn.embedding(indices, self.weights[f"embeddings.{table}_embeddings.weight"])
+
+        positions = ttnn.from_torch(torch.arange(ids.shape[1]), device=self.device)
+        words = look_up("word", ids) + look_up("position", positions)
+        return self.add_and_norm(words, look_up("token_type", ttnn.zeros_like(ids)), "embeddings")
 
     def attend(self, x: ttnn.Tensor, mask: ttnn.Tensor, name: str) -> ttnn.Tensor:
         batch, length, width = x.shape
@@ -80,8 +86,11 @@ class Bert:
         return ttnn.reshape(ttnn.transpose(context, 1, 2), (batch, length, width))
 
     def __call__(self, ids: torch.Tensor, attention_mask: torch.Tensor) -> ttnn.Tensor:
+        inputs = self.inputs(ids, attention_mask)
+        return self.forward(*(ttnn.to_device(each, self.device) for each in inputs))
+
+    def forward(self, ids: ttnn.Tensor, mask: ttnn.Tensor) -> ttnn.Tensor:
         """Return each token's final hidden state."""
-        mask = self.upload(attention_mask[:, None, None, :].float().log(), self.dtype)
         x = self.embed(ids)
         for index in range(self.config.num_hidden_layers):
             layer = f"encoder.layer.{index}"
@@ -97,6 +106,27 @@ class Bert:
         """Average each sentence's real tokens."""
         shares = self.upload(token_shares(attention_mask), ttnn.float32)
         return ttnn.sum(ttnn.multiply(hidden, shares, dtype=ttnn.float32), dim=1)
+
+
+class FusedBert(Bert):
+    """The same encoder with one projection for all heads, and attention as one op."""
+
+    def __init__(self, model: Any, device: ttnn.Device, dtype: ttnn.DataType = ttnn.bfloat16):
+        super().__init__(model, device, dtype)
+        for index in range(self.config.num_hidden_layers):
+            name = f"encoder.layer.{index}.attention.self"
+            for kind in ("weight", "bias"):
+                parts = [self.weights.pop(f"{name}.{part}.{kind}") for part in PROJECTIONS]
+                self.weights[f"{name}.{kind}"] = ttnn.concat(parts, -1)
+
+    def attend(self, x: ttnn.Tensor, mask: ttnn.Tensor, name: str) -> ttnn.Tensor:
+        heads = ttnn.transformer.split_query_key_value_and_split_heads(
+            self.linear(x, name), num_heads=self.config.num_attention_heads, transpose_key=False
+        )
+        context = ttnn.transformer.scaled_dot_product_attention(
+            *heads, attn_mask=mask, is_causal=False
+        )
+        return ttnn.transformer.concatenate_heads(context)
 
 
 def token_shares(attention_mask: torch.Tensor) -> torch.Tensor:

@@ -32,44 +32,59 @@ class Layer(NamedTuple):
 
 
 class Llama:
-    """A transformers ``LlamaForCausalLM`` for one user, with a cache of `capacity` tokens."""
+    """A transformers ``LlamaForCausalLM`` for one user, with a cache of `capacity` tokens.
+
+    Each token after the prompt is one replay of a trace. Its position is a tensor, which the trace
+    itself advances.
+    """
 
     def __init__(
-        self, model: Any, device: ttnn.Device, capacity: int, dtype: ttnn.DataType = ttnn.bfloat16
+        self,
+        model: Any,
+        device: ttnn.Device,
+        capacity: int,
+        dtype: ttnn.DataType = ttnn.bfloat16,
+        weight_dtype: ttnn.DataType | None = None,
     ) -> None:
         self.config, self.device, self.dtype, self.capacity = model.config, device, dtype, capacity
+        self.weight_dtype = weight_dtype
         if self.config.attention_bias or self.config.mlp_bias:
             raise ValueError("the model has biases, which this example leaves out")
         self.embeddings = self.upload(model.model.embed_tokens.weight)
         self.layers = [self.load_layer(layer) for layer in model.model.layers]
         self.norm = self.upload(model.model.norm.weight)
-        self.head = self.upload(model.lm_head.weight.T)
+        self.head = self.upload_matrix(model.lm_head.weight)
         tables = model.model.rotary_emb(torch.empty(0), torch.arange(capacity)[None])
-        self.cos, self.sin = (self.upload(table[None], ttnn.float32) for table in tables)
-        #: The next token's position. Attention reads it from the device.
-        self.length = 0
-        self.position = self.upload_integers([0])
+        self.tables = [self.upload(table[None], ttnn.float32) for table in tables]
+        self.token, self.position = (ttnn.to_device(integers([0]), device) for _ in range(2))
+        self.trace = ttnn.begin_trace_capture(device)
+        rows = [ttnn.embedding(self.position, table) for table in self.tables]
+        rows = [ttnn.reshape(row, (1, 1, 1, -1)) for row in rows]
+        self.logits = self.forward(self.token, rows, self.position)
+        self.choice = ttnn.argmax(self.logits, dim=-1)
+        ttnn.plus_one(self.position)
+        ttnn.end_trace_capture(device, self.trace)
 
     def upload(self, values: torch.Tensor, dtype: ttnn.DataType | None = None) -> ttnn.Tensor:
         dtype = dtype or self.dtype
         return ttnn.from_torch(values, dtype, layout=ttnn.TILE_LAYOUT, device=self.device)
 
-    def upload_integers(self, values: list[int]) -> ttnn.Tensor:
-        return ttnn.from_torch(torch.tensor(values), ttnn.int32, device=self.device)
+    def upload_matrix(self, weight: torch.Tensor) -> ttnn.Tensor:
+        # A linear layer's weight is stored as [inputs, outputs].
+        return self.upload(weight.T, self.weight_dtype)
 
     def load_layer(self, layer: Any) -> Layer:
         attention, mlp = layer.self_attn, layer.mlp
         qkv = torch.cat([attention.q_proj.weight, attention.k_proj.weight, attention.v_proj.weight])
         cache = torch.zeros(1, self.config.num_key_value_heads, self.capacity, attention.head_dim)
-        # A linear layer's weight is stored as [inputs, outputs].
         return Layer(
             attention_norm=self.upload(layer.input_layernorm.weight),
-            qkv=self.upload(qkv.T),
-            output=self.upload(attention.o_proj.weight.T),
+            qkv=self.upload_matrix(qkv),
+            output=self.upload_matrix(attention.o_proj.weight),
             mlp_norm=self.upload(layer.post_attention_layernorm.weight),
-            gate=self.upload(mlp.gate_proj.weight.T),
-            up=self.upload(mlp.up_proj.weight.T),
-            down=self.upload(mlp.down_proj.weight.T),
+            gate=self.upload_matrix(mlp.gate_proj.weight),
+            up=self.upload_matrix(mlp.up_proj.weight),
+            down=self.upload_matrix(mlp.down_proj.weight),
             keys=self.upload(cache),
             values=self.upload(cache),
         )
@@ -78,62 +93,66 @@ class Llama:
         normalised = ttnn.rms_norm(x, weight=weight, epsilon=self.config.rms_norm_eps)
         return ttnn.typecast(normalised, self.dtype)
 
-    def attend(self, x: ttnn.Tensor, layer: Layer) -> ttnn.Tensor:
-        """Attend from a whole prompt while the cache is empty, and from one token afterwards."""
-        heads, token = self.config.num_attention_heads, self.length or None
+    def attend(
+        self, x: ttnn.Tensor, layer: Layer, tables: list[ttnn.Tensor], position: ttnn.Tensor | None
+    ) -> ttnn.Tensor:
         query, key, value = experimental.nlp_create_qkv_heads(
             ttnn.linear(x, layer.qkv),
-            num_heads=heads,
+            num_heads=self.config.num_attention_heads,
             num_kv_heads=self.config.num_key_value_heads,
             transpose_k_heads=False,
         )
-        query = experimental.rotary_embedding(query, self.cos, self.sin, token)
-        key = experimental.rotary_embedding(key, self.cos, self.sin, token)
-        if token is None:
+        query, key = (experimental.rotary_embedding(each, *tables) for each in (query, key))
+        if position is None:
             ttnn.fill_cache(layer.keys, key, 0)
             ttnn.fill_cache(layer.values, value, 0)
             context = transformer.scaled_dot_product_attention(query, key, value)
             return experimental.nlp_concat_heads(context)
-        ttnn.update_cache(layer.keys, key, token)
-        ttnn.update_cache(layer.values, value, token)
+        query, key, value = (ttnn.reshape(t, (1, 1, t.shape[1], -1)) for t in (query, key, value))
+        experimental.paged_update_cache(layer.keys, key, update_idxs_tensor=position)
+        experimental.paged_update_cache(layer.values, value, update_idxs_tensor=position)
         context = transformer.scaled_dot_product_attention_decode(
-            ttnn.reshape(query, (1, 1, heads, -1)),
-            layer.keys,
-            layer.values,
-            cur_pos_tensor=self.position,
+            query, layer.keys, layer.values, cur_pos_tensor=position
         )
         return ttnn.reshape(context, (1, 1, 1, -1))
 
-    def __call__(self, tokens: list[int]) -> ttnn.Tensor:
-        """Take the prompt, or one further token, and return the logits after each token."""
-        if self.length and len(tokens) != 1:
-            raise ValueError(f"got {len(tokens)} tokens after the prompt; expected one at a time")
+    def forward(
+        self, tokens: ttnn.Tensor, tables: list[ttnn.Tensor], position: ttnn.Tensor | None = None
+    ) -> ttnn.Tensor:
+        """Return the logits after each token of a prompt, or after one token at a position."""
         # A few channels of the residual stream grow huge, so it is summed in float32.
-        x = ttnn.embedding(self.upload_integers(tokens), self.embeddings, dtype=ttnn.float32)
-        x = ttnn.reshape(x, (1, 1, len(tokens), -1))
+        x = ttnn.embedding(tokens, self.embeddings, dtype=ttnn.float32)
+        x = ttnn.reshape(x, (1, 1, tokens.shape[0], -1))
         for layer in self.layers:
-            context = self.attend(self.normalise(x, layer.attention_norm), layer)
+            context = self.attend(self.normalise(x, layer.attention_norm), layer, tables, position)
             x = x + ttnn.linear(context, layer.output, dtype=ttnn.float32)
             hidden = self.normalise(x, layer.mlp_norm)
             gate = ttnn.linear(hidden, layer.gate, activation=self.config.hidden_act)
             x = x + ttnn.linear(
                 gate * ttnn.linear(hidden, layer.up), layer.down, dtype=ttnn.float32
             )
-        self.length += len(tokens)
-        self.position = self.upload_integers([self.length])
         return ttnn.linear(self.normalise(x, self.norm), self.head, dtype=ttnn.float32)
 
     def generate(
         self, prompt: list[int], stop: Collection[int] = ()
     ) -> Iterator[tuple[int, torch.Tensor]]:
         """Yield the likeliest next token and each step's logits, until the cache is full."""
-        tokens = prompt
-        while self.length + len(tokens) <= self.capacity:
-            logits = self(tokens)
-            tokens = [int(ttnn.to_torch(ttnn.argmax(logits, dim=-1)).flatten()[-1].item())]
-            yield tokens[0], ttnn.to_torch(logits)[0, 0]
-            if tokens[0] in stop:
+        logits = self.forward(ttnn.to_device(integers(prompt), self.device), self.tables)
+        token = int(ttnn.to_torch(ttnn.argmax(logits, dim=-1)).flatten()[-1].item())
+        ttnn.copy_host_to_device_tensor(integers([len(prompt)]), self.position)
+        yield token, ttnn.to_torch(logits)[0, 0]
+        del logits
+        for _ in range(len(prompt), self.capacity):
+            if token in stop:
                 return
+            ttnn.copy_host_to_device_tensor(integers([token]), self.token)
+            ttnn.execute_trace(self.device, self.trace)
+            token = int(self.choice.item())
+            yield token, ttnn.to_torch(self.logits)[0, 0]
+
+
+def integers(values: list[int]) -> ttnn.Tensor:
+    return ttnn.from_torch(torch.tensor(values, dtype=torch.int32))
 
 
 def load() -> tuple[Any, Any]:

@@ -87,9 +87,16 @@ class ResNet:
     def upload(self, values: torch.Tensor) -> ttnn.Tensor:
         return ttnn.from_torch(values, self.dtype, layout=ttnn.TILE_LAYOUT, device=self.device)
 
+    def inputs(self, images: torch.Tensor) -> list[ttnn.Tensor]:
+        """Return the arguments of `forward`, on the host, for images of shape ``[N, 3, H, W]``."""
+        return [ttnn.from_torch(images.permute(0, 2, 3, 1), self.dtype, layout=ttnn.TILE_LAYOUT)]
+
     def __call__(self, images: torch.Tensor) -> ttnn.Tensor:
-        """Return the logits of normalised images of shape ``[N, 3, H, W]``."""
-        x = self.stem(self.upload(images.permute(0, 2, 3, 1)))
+        return self.forward(*(ttnn.to_device(each, self.device) for each in self.inputs(images)))
+
+    def forward(self, pixels: ttnn.Tensor) -> ttnn.Tensor:
+        """Return the logits of normalised images."""
+        x = self.stem(pixels)
         batch, height, width, channels = x.shape
         x = ttnn.max_pool2d(x, batch, height, width, channels, (3, 3), (2, 2), (1, 1))
         x = ttnn.reshape(x, (batch, (height + 1) // 2, (width + 1) // 2, channels))

@@ -32,6 +32,12 @@ def test_the_example_runs_clean_and_agrees_with_transformers():
     assert "0 failed, 0 unchecked" in output
 
 
+def test_fused_attention_gives_the_same_states(loaded, device):
+    model, ids, mask = loaded
+    plain, fused = (kind(model, device, ops.float32) for kind in (bert.Bert, bert.FusedBert))
+    assert ops.compare(plain(ids, mask).to_torch(), fused(ids, mask).to_torch()).pcc > 0.999999
+
+
 @pytest.mark.parametrize("dtype", [ops.float32, ops.bfloat8_b, ops.bfloat4_b], ids=str)
 def test_our_kernels_raise_no_alarm_in_any_dtype(dtype, loaded, device):
     model, ids, mask = loaded

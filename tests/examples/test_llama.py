@@ -4,6 +4,7 @@ import torch
 import ttnn_ops
 from examples.llama import REQUIRED_PCC, Llama
 from ttnn_ops.core.program_cache import ENTRIES
+from ttnn_ops.device.cpu.kernel import compile_kernel
 
 transformers = pytest.importorskip("transformers")
 
@@ -39,9 +40,16 @@ def test_cached_decoding_agrees_with_transformers(device, model, dtype, required
 
 
 def test_a_new_token_builds_no_program(device, model):
-    llama = Llama(model, device, 10)
-    llama(PROMPT)
-    llama([1])
-    built = set(ENTRIES)
-    llama([2])
-    assert set(ENTRIES) == built
+    steps = Llama(model, device, 10).generate(PROMPT)
+    next(steps)
+    built = set(ENTRIES), compile_kernel.cache_info().misses
+    assert len(list(steps)) == 5
+    assert (set(ENTRIES), compile_kernel.cache_info().misses) == built
+
+
+@pytest.mark.parametrize("weights", [ttnn_ops.float32, ttnn_ops.bfloat8_b], ids=str)
+def test_the_compiled_trace_agrees_with_calls_one_by_one(device, model, weights):
+    llama = Llama(model, device, 10, ttnn_ops.float32, weights)
+    compiled = torch.cat([logits for _, logits in llama.generate(PROMPT)])
+    with ttnn_ops.register_pre_operation_hook(lambda *call: None):
+        assert torch.equal(compiled, torch.cat([logits for _, logits in llama.generate(PROMPT)]))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from ttnn_ops.core import program_cache
+from ttnn_ops.core import formats, program_cache
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.cores import CoreCoord, CoreGrid
 from ttnn_ops.core.errors import ArgumentError, not_implemented
@@ -51,6 +51,14 @@ class Backend(ABC):
     @abstractmethod
     def upload(self, stored: torch.Tensor, spec: TensorSpec) -> Buffer:
         """Copy a tensor's stored bytes (flat uint8, on the CPU) into a new buffer."""
+
+    def store(self, values: torch.Tensor, spec: TensorSpec) -> Buffer:
+        """Round a CPU tensor's values to the spec's dtype, into a new buffer."""
+        return self.upload(formats.encode(values, spec.dtype), spec)
+
+    def fetch(self, buffer: Buffer, spec: TensorSpec) -> torch.Tensor | None:
+        """Return a new CPU tensor of a buffer's values, if that beats decoding and copying."""
+        return None
 
     @abstractmethod
     def build(

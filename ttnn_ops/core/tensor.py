@@ -424,7 +424,9 @@ def store_bytes(stored: torch.Tensor, spec: TensorSpec) -> Buffer:
 
 def store(values: torch.Tensor, spec: TensorSpec) -> Buffer:
     """Round values to the spec's dtype and copy them into a new buffer."""
-    return store_bytes(formats.encode(values, spec.dtype), spec)
+    if spec.device is None:
+        return HostBuffer(formats.encode(values, spec.dtype))
+    return spec.device.backend.store(values, spec)
 
 
 def store_shards(shards: Sequence[torch.Tensor], spec: TensorSpec) -> Buffer:

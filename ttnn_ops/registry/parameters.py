@@ -121,6 +121,9 @@ def _takes_tensors(annotation: Any) -> bool:
 
 
 def _matches(value: Any, annotation: Any) -> bool:
+    kind = type(value)
+    if kind is annotation or (type(annotation) is types.UnionType and kind in annotation.__args__):
+        return True
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if annotation is object or annotation is Any:
         return True

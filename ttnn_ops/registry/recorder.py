@@ -124,7 +124,7 @@ class Recorder:
             source: iter(find_tensors(value, Place))
             for source, value in [*enumerate(args), *kwargs.items()]
         }
-        operands = [
+        operands: list[Place | float] = [
             next(places[each.source]) if isinstance(each, Operand) else number
             for each, number in zip(prepared.operands, call.operands, strict=True)
         ]

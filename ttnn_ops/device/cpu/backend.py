@@ -8,7 +8,7 @@ import torch
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.device import Backend, Executable
 from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.device.cpu import allocator
+from ttnn_ops.device.cpu import allocator, transfers
 from ttnn_ops.device.cpu.executable import link
 from ttnn_ops.device.cpu.graph import link_graph
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
@@ -32,6 +32,12 @@ class CpuBackend(Backend):
         buffer = allocator.size_class(spec.nbytes)()
         buffer.read(spec.nbytes).copy_(stored)
         return buffer
+
+    def store(self, values: torch.Tensor, spec: TensorSpec) -> Buffer:
+        return transfers.store(values, spec) or super().store(values, spec)
+
+    def fetch(self, buffer: Buffer, spec: TensorSpec) -> torch.Tensor | None:
+        return transfers.fetch(buffer, spec)
 
     def build(
         self, kernel: Callable[[Any, Any], None], plan: Any, operand_count: int

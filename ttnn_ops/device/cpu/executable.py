@@ -124,4 +124,6 @@ class CpuExecutable(Executable):
 
 def link(program: CpuProgram, into: int | None = None) -> Executable:
     """Compile what is not compiled yet. `into` is the operand that the result replaces."""
-    return CpuExecutable(program, into) if program.lent is None else Lend(program.lent)
+    if program.lent is not None:
+        return Lend(program.lent)
+    return CpuExecutable(program, into)  # type: ignore[abstract]

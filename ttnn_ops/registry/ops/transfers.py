@@ -16,6 +16,7 @@ from ttnn_ops.core.spec import Shape, TensorSpec
 from ttnn_ops.core.tensor import (
     Tensor,
     buffer_of,
+    check_host_read,
     store,
     store_bytes,
     store_shards,
@@ -107,6 +108,14 @@ def default_layout(dtype: DataType) -> Layout:
 
 def dense_values(tensor: Any) -> torch.Tensor:
     """Return what ``from_torch`` takes as a plain CPU tensor."""
+    if (
+        type(tensor) is torch.Tensor
+        and tensor.is_cpu
+        and tensor.dtype in _IMPLICIT_DTYPES
+        and tensor.layout is torch.strided
+        and not (tensor.requires_grad or tensor.is_nested or tensor.is_neg())
+    ):
+        return tensor
     if isinstance(tensor, numpy.ndarray):
         tensor = torch.from_numpy(tensor.astype(tensor.dtype.newbyteorder("="), order="C"))
     if not isinstance(tensor, torch.Tensor):
@@ -156,10 +165,16 @@ def to_torch(
     check_argument("dtype", dtype, torch.dtype | None)
     composer = chosen_composer(mesh_composer)
     check_argument("mesh_composer", composer, MeshToTensor | None)
-    values = whole_values_of(tensor) if composer is None else values_of(tensor)
+    check_host_read(tensor)
+    spec = tensor.spec
+    values = spec.device.backend.fetch(buffer_of(tensor), spec) if spec.device else None
+    is_new = values is not None or spec.dtype.is_block
+    if values is None:
+        values = whole_values_of(tensor) if composer is None else values_of(tensor)
     if composer is not None and values.ndim > len(tensor.shape):
         values = composer.join(values.unbind())
-    values = values.to(dtype or values.dtype, copy=not tensor.dtype.is_block)
+    if dtype or not is_new:
+        values = values.to(dtype or values.dtype, copy=not is_new)
     return values if torch_rank is None else values.reshape(Shape(values.shape).to_rank(torch_rank))
 
 

@@ -7,6 +7,7 @@ and values are read a row at a time, so a page may have any size.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
@@ -44,6 +45,8 @@ class Variant(NamedTuple):
     paged: bool
     positioned: bool
     segmented: bool
+    #: Whether all rows of a task have the same row of the mask, as with padding.
+    one_mask_row: bool
 
 
 class _Task:
@@ -173,18 +176,22 @@ class _Task:
             for step, total in enumerate(totals):
                 self.scores.store((index + step) * self.width, total.value)
 
-    def _biases(self, first: Value, count: Value) -> Pointer:
-        """Return the mask's block, laid out like the scores."""
+    def _bias(self, row: Value | int, key: Value) -> Value:
         k, mask = self.k, self.arrays["mask"]
-        biases = k.local(F32, _KEYS * self.width)
-        for row in k.loop(0, self.width):
-            line = mask + self.mask_rows[row]
+        bias = mask.load(self.mask_rows[row] + key * k.size("mask_key"))
+        is_bool = mask.dtype is DataType.BOOL
+        return k.where(bias.differs(0), k.constant(0, F32), -math.inf) if is_bool else bias
+
+    def _biases(self, first: Value, count: Value) -> Callable[[Value], Value]:
+        """Return what gives the mask's values for a key of the block, laid out like the scores."""
+        k, width = self.k, self.width
+        if self.variant.one_mask_row:
+            return lambda index: self._bias(0, first + index).spread(width)
+        biases = k.local(F32, _KEYS * width)
+        for row in k.loop(0, width):
             for index in k.loop(0, count):
-                bias = line.load((first + index) * k.size("mask_key"))
-                if mask.dtype is DataType.BOOL:
-                    bias = k.where(bias.differs(0), k.constant(0, F32), -math.inf)
-                biases[index * self.width + row] = bias
-        return biases
+                biases[index * width + row] = self._bias(row, first + index)
+        return lambda index: biases.load(index * width, width)
 
     def _weigh(self, first: Value, count: Value, peak: Variable, total: Variable) -> None:
         """Turn scores into weights, with -0 for a hidden key, and note how old sums shrink."""
@@ -199,7 +206,7 @@ class _Task:
             score = self.scores.load(index * width, width) * scale
             visible = (low <= index.to(I32)) & (high > index.to(I32))
             if biases is not None:
-                bias = biases.load(index * width, width)
+                bias = biases(index)
                 score, visible = score + bias, visible & bias.differs(-math.inf)
             score = k.where(visible, score, -math.inf)
             self.scores.store(index * width, score)
@@ -326,6 +333,7 @@ def attend(plan: Plan[ops.Attention], program: CpuProgram) -> None:
         paged=attention.page_table is not None,
         positioned=attention.starts is not None,
         segmented=attention.segments is not None,
+        one_mask_row="mask" in views and views["mask"].strides[1:3] == (0, 0),
     )
     program.launch(
         _attend(variant),
