@@ -36,16 +36,12 @@ _HEADROOM = 64
 class Elementary(ABC):
     """The part of `Math` that is built from a few instructions, which a back end supplies."""
 
-    _precise: bool
+    precise: bool
     where: Callable[..., Number]
     at_least: Callable[..., Number]
     at_most: Callable[..., Number]
     #: Multiplies and adds with one rounding.
     fma: Callable[..., Number]
-
-    @property
-    def precise(self) -> bool:
-        return self._precise
 
     @abstractmethod
     def like(self, x: Number, value: Number) -> Number: ...
@@ -86,7 +82,7 @@ class Elementary(ABC):
         rounder = _ROUNDER + 127 + bias
         shifted = self.fma(x, 1 / math.log(2), rounder)
         n, power = shifted - rounder, self.from_bits(self.bits(shifted) << 23)
-        if not self._precise:
+        if not self.precise:
             return n, self.fma(n, -math.log(2), x), power
         return n, self.fma(n, _LN2_HIGH - math.log(2), self.fma(n, -_LN2_HIGH, x)), power
 
@@ -102,21 +98,21 @@ class Elementary(ABC):
             power, rest = self._wide_exp(x)
             return self.where(x < -_WIDE_LIMIT, 0, self.fma(rest, power, power))
         _, r, power = self._reduce(self.at_least(x, _UNDERFLOW), _HEADROOM)
-        fit = [each * 2.0**-_HEADROOM for each in (1, 1, *_EXP[self._precise])]
+        fit = [each * 2.0**-_HEADROOM for each in (1, 1, *_EXP[self.precise])]
         return self.polynomial(r, fit) * power
 
     def exp(self, x: Number) -> Number:
         if self.is_wide(x):
             return self.where(x > _WIDE_LIMIT, math.inf, self.exp_of_negative(x))
         n, r, _ = self._reduce(self.at_least(self.at_most(x, _OVERFLOW), _UNDERFLOW))
-        return self.scale(self.polynomial(r, (1, 1, *_EXP[self._precise])), n)
+        return self.scale(self.polynomial(r, (1, 1, *_EXP[self.precise])), n)
 
     def expm1(self, x: Number) -> Number:
         if self.is_wide(x):
             power, rest = self._wide_exp(x)
         else:
             _, r, power = self._reduce(x)
-            rest = self.fma(self.polynomial(r, _EXP[self._precise]), r * r, r)
+            rest = self.fma(self.polynomial(r, _EXP[self.precise]), r * r, r)
         return self.fma(rest, power, power - 1)
 
     def log(self, x: Number) -> Number:

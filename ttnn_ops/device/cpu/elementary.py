@@ -13,7 +13,7 @@ class CpuMath(Elementary):
     """The `Math` of formulas."""
 
     def __init__(self, k: KernelCode, precise: bool) -> None:
-        self._k, self._precise = k, precise
+        self._k, self.precise = k, precise
         self.where, self.at_least, self.at_most = k.where, k.at_least, k.at_most
         self.fma = k.fma if k.target.has_fma else self._emulated_fma
 

@@ -13,7 +13,7 @@ class CudaMath(Elementary):
     """The `Math` of formulas."""
 
     def __init__(self, k: Code, precise: bool) -> None:
-        self._k, self._precise = k, precise
+        self._k, self.precise = k, precise
         self.where, self.at_least, self.at_most, self.fma = k.where, k.at_least, k.at_most, k.fma
 
     def is_float(self, x: Value) -> bool:

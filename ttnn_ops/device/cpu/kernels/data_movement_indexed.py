@@ -60,13 +60,13 @@ class _Block(NamedTuple):
 
     def pairs(self, k: KernelCode, dtype: DataType, walk: _Walk) -> Iterator[tuple[Value, ...]]:
         """Loop over the indices. Give each one's offset in `plain`, its value and its column."""
+        indices = k.array("indices", dtype) + self.indices
         for row in k.loop(*self.rows):
             for column in k.loop(0, self.width) if walk is _Walk.COLUMNS else [k.index(0)]:
-                at, plain = (
-                    start + row * k.size(f"row_step{i}") + column * k.size(f"column_step{i}")
-                    for i, start in enumerate((self.indices, self.plain))
-                )
-                yield plain, require_index(k, k.array("indices", dtype).load(at)), column
+                # An index tensor is dense, so its innermost step is 1.
+                at = row if walk is _Walk.LINES else row * k.size("row_step0") + column
+                offset = self.plain + row * k.size("row_step1") + column * k.size("column_step1")
+                yield offset, require_index(k, indices.load(at)), column
 
 
 @kernel
@@ -74,9 +74,10 @@ def _move(k: KernelCode, index_dtype: DataType, walk: _Walk, raw: DataType, gath
     plain, picked = k.buffer("plain", STORAGE[raw]), k.buffer("picked", STORAGE[raw])
     for task in k.tasks():
         block = _Block.numbered(k, task)
+        corner = picked + block.picked
         for at, index, column in block.pairs(k, index_dtype, walk):
-            to = block.picked + index * k.size("row_step2") + column * k.size("column_step2")
-            target, source = (plain + at, picked + to) if gathers else (picked + to, plain + at)
+            to = corner + (index if walk is _Walk.LINES else index * k.size("row_step2") + column)
+            target, source = (plain + at, to) if gathers else (to, plain + at)
             if walk is _Walk.ROWS:
                 copy_run(k, target, source, block.width)
             elif walk is _Walk.FILLS:
