@@ -62,6 +62,13 @@ def test_folds_join_their_chunks(shape, dims, put, checked):
     ops.argmax(put(x.round().clamp(max=3)), dims[-1])
 
 
+@pytest.mark.parametrize("shape", [(2, 4096, 3), (1, 130, 15), (3, 1000, 2)])
+def test_long_narrow_columns_are_reduced(shape, put, checked):
+    x = put(torch.randn(shape))
+    for op in (ops.mean, ops.max):
+        op(x, 1, scalar=-2)
+
+
 def test_a_product_that_overflows_float64_stays_infinite(put):
     x = torch.tensor([1e30] * 11 + [1e-30] * 13)
     assert ops.cumprod(put(x), 0).to_list()[1:] == [math.inf] * 23

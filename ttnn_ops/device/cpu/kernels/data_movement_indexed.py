@@ -127,8 +127,9 @@ def _indices(program: CpuProgram, indexed: ops.Indexed) -> View:
     limit = (tensor.shape or (1,))[dim]
     bound = f"{tensor} has size {limit} along dim {dim}"
     indices = read_indices(program, indexed.indices, limit, bound)
-    # No walk reads the indices of empty slices.
-    if not math.prod(indexed.shape):
+    # A list of slices is short, and no walk would read it if the slices are empty.
+    if indices.volume != math.prod(indexed.shape):
+        program.checks_first = True
         check_indices(program, indices, limit)
     return indices.reshape(indexed.index_shape).expand(indexed.shape)
 

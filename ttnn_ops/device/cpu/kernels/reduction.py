@@ -23,6 +23,7 @@ from ttnn_ops.registry.plan import Plan
 _ROW_CHUNK = 1 << 15
 _COLUMN_BLOCK = 4096
 _ROWS_AT_ONCE = 4
+_NARROW = 16
 
 
 def _load(
@@ -117,6 +118,10 @@ def reduce_view(
     wide = DataType.FLOAT32 if source.dtype.is_float else DataType.INT64
     while pending:
         outer, length, inner = pending.pop(0)
+        if 1 < inner < _NARROW and length > RUN and (together := math.gcd(length, _NARROW)) > 1:
+            # Several narrow rows pass as one that fills vectors.
+            pending.insert(0, (outer, together, inner))
+            length, inner = length // together, inner * together
         chunks = max(1, blocks_of(length, _ROW_CHUNK if inner == 1 else RUN))
         if chunks > 1:
             pending.insert(0, (outer, chunks, inner))
