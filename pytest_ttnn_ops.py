@@ -121,15 +121,16 @@ class TtnnFixtures:
 
         given = getattr(request, "param", None)
         shape = None if given is None else ttnn_ops.MeshShape(given)
+        count = ttnn_ops.get_num_devices() if shape is None else shape.mesh_size()
         # A back end that cannot open at all is an error, and not a reason to skip.
-        ttnn_ops.open_device()
+        backend = ttnn_ops.open_device().backend
         try:
-            mesh = ttnn_ops.open_mesh_device(shape)
+            backend.check_device(count - 1)
         except ttnn_ops.ArgumentError as error:
-            pytest.skip(str(error))
-        ttnn_ops.SetDefaultDevice(mesh)
-        yield mesh
-        mesh.close()
+            pytest.skip(f"the test needs {count} devices: {error}")
+        with ttnn_ops.create_mesh_device(shape) as mesh:
+            ttnn_ops.SetDefaultDevice(mesh)
+            yield mesh
 
     @pytest.fixture
     def reset_seeds(self) -> None:

@@ -35,18 +35,14 @@ import ttnn
 def test_device(device):
     assert ttnn.GetDefaultDevice() is device
 
-def test_own_fixture(mesh_device):
-    assert mesh_device == "mine"
-"""
-
-MESH_TEST = """
-import pytest
-
 @pytest.mark.parametrize(
     "mesh_device, shape", [((2, 4), (2, 4)), (2, (1, 2))], indirect=["mesh_device"]
 )
-def test_shape(mesh_device, shape):
+def test_mesh(mesh_device, shape):
     assert mesh_device.shape == shape
+
+def test_own_fixture(reset_seeds):
+    assert reset_seeds == "mine"
 """
 
 CONFTEST = """
@@ -54,7 +50,7 @@ import pytest
 import ttnn
 
 @pytest.fixture
-def mesh_device():
+def reset_seeds():
     return "mine"
 """
 
@@ -98,11 +94,7 @@ def test_a_script_runs_as_ttnn(run):
 
 def test_tests_run_as_ttnn(run):
     command = "pytest -p pytest_ttnn_ops --as-ttnn"
-    assert "2 passed" in run(command, test_it=TTNN_TEST, conftest=CONFTEST)
-
-
-def test_the_mesh_fixture_takes_a_shape_or_a_count(run):
-    assert "2 passed" in run("pytest -p pytest_ttnn_ops --as-ttnn", test_it=MESH_TEST)
+    assert "4 passed" in run(command, test_it=TTNN_TEST, conftest=CONFTEST)
 
 
 def test_nothing_changes_without_the_flag(run):
