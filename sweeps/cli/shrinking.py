@@ -11,6 +11,7 @@ import ttnn_ops
 from sweeps.cli.options import add_execution_options, given
 from sweeps.grid import Arguments
 from sweeps.outcome import BAD, Outcome
+from sweeps.perf import stacked_values
 from sweeps.pool import Pool
 from sweeps.request import Request
 from sweeps.shrink import shrink, volume
@@ -41,7 +42,7 @@ class Shown:
     """A tensor as it appears in the printed call."""
 
     def __init__(self, tensor: ttnn_ops.Tensor) -> None:
-        values = f" {tensor.to_list()}" if tensor.logical_volume() <= 20 else ""
+        values = f" {stacked_values(tensor).tolist()}" if tensor.logical_volume() <= 20 else ""
         self._text = f"<{tensor.spec}{values}>"
 
     def __repr__(self) -> str:

@@ -190,6 +190,17 @@ def test_shards_are_views(mesh, parts):
         ttnn.get_device_tensors(x)
 
 
+def test_a_write_to_a_shard_leaves_copies_of_its_tensor_alone(spread, parts):
+    cache = spread(GRID.reshape(2, 4, 1, 1).repeat(1, 1, 2, 1), 0, 1)
+    copy, before = ttnn.reallocate(cache), parts(cache)
+    shard = ttnn.get_device_tensors(cache)[5]
+    new = ttnn.full([1, 1, 1, 1], 9.0, ttnn.float32, ttnn.TILE_LAYOUT, shard.device())
+    ttnn.experimental.paged_update_cache(shard, new, update_idxs=[1])
+    ttnn.add_(ttnn.get_device_tensors(cache)[6], 1)
+    assert parts(cache)[5:7] == [[[[[5], [9]]]], [[[[7], [7]]]]]
+    assert parts(copy) == before
+
+
 def test_a_copy_to_the_host_keeps_the_number_of_shards(spread, put, parts):
     x = spread(GRID, 0, 1)
     host = ttnn.allocate_tensor_on_host(x.spec, x.device())

@@ -17,10 +17,12 @@ from ttnn_ops.core.spec import TensorSpec
 class ShardedBuffer(Buffer):
     """Two or more shards. Equal ones that lie in one memory may be one buffer."""
 
-    __slots__ = ("shards",)
+    __slots__ = ("_pins", "shards")
 
     def __init__(self, shards: Sequence[Buffer]) -> None:
         self.shards = tuple(shards)
+        # Several tensors may share this buffer, so no shard may pass for `is_unshared`.
+        self._pins = list(shards)
 
     def read(self, nbytes: int) -> torch.Tensor:
         """Return a row of bytes for each shard."""

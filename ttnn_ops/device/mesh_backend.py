@@ -64,8 +64,7 @@ class _MeshExecutable(Executable):
             operands = task.operands(whole, shard)
             key = (task.executable, *map(id, operands))
             if key not in done:
-                # Holding the operands keeps their ids apart, and keeps a back end from taking
-                # the memory of a shard whose tensor is shared.
+                # The operands are held so that no other object gets one of their ids.
                 done[key] = self._run_shard(shard, operands.copy(), faults), operands
             results.append(done[key][0])
         return list(map(ShardedBuffer, zip(*results, strict=True)))
