@@ -102,7 +102,8 @@ class Llama:
             num_kv_heads=self.config.num_key_value_heads,
             transpose_k_heads=False,
         )
-        query, key = (experimental.rotary_embedding(each, *tables) for each in (query, key))
+        cos, sin = tables
+        query, key = (experimental.rotary_embedding(each, cos, sin) for each in (query, key))
         if position is None:
             ttnn.fill_cache(layer.keys, key, 0)
             ttnn.fill_cache(layer.values, value, 0)

@@ -9,7 +9,7 @@ import ttnn_ops as ops
 from sweeps import testing
 from sweeps.trial import planned_call
 from tests.commands import python, sweeps
-from ttnn_ops.device.cpu import allocator, compiler, disk_cache
+from ttnn_ops.device.cpu import allocator, compiler, disk_cache, dispatch
 from ttnn_ops.device.cpu.backend import lower
 from ttnn_ops.device.cpu.runtime import runtime_text
 from ttnn_ops.device.cpu.target import ARM64
@@ -43,7 +43,8 @@ def test_every_kernel_definition_and_formula_compiles_for_arm64(device):
         for kernel in kernels_of(program):
             variants.setdefault((op.name, kernel.definition), kernel)
     assert len({definition for _, definition in variants}) > 12
-    for text in {runtime_text(), *(kernel.trace(ARM64).text() for kernel in variants.values())}:
+    kernels = {kernel.trace(ARM64).text() for kernel in variants.values()}
+    for text in [runtime_text(), dispatch.text(), *kernels]:
         machine_code = compiler.emit_object(text, ARM64)
         # The ELF header's machine field: 183 is AArch64.
         assert machine_code[:4] == b"\x7fELF" and machine_code[18] == 183
@@ -66,7 +67,7 @@ def test_the_disk_cache_is_shared_reused_and_repaired(tmp_path):
     cache = tmp_path / "cache"
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(run_with_cache, [cache] * 2))
-    first, second = files = sorted((cache / "kernels").iterdir())
+    first, second, _ = files = sorted((cache / "kernels").iterdir())
     contents, times = (
         [read(each) for each in files] for read in (type(first).read_bytes, os.path.getmtime)
     )
@@ -79,7 +80,7 @@ def test_the_disk_cache_is_shared_reused_and_repaired(tmp_path):
     assert [each.read_bytes() for each in files] == contents
     if platform.machine() == "x86_64":
         run_with_cache(cache, TTNN_OPS_CPU_FEATURES="baseline")
-        assert len(list((cache / "kernels").iterdir())) == 4
+        assert len(list((cache / "kernels").iterdir())) == 6
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_recompile(tmp_path):

@@ -74,6 +74,7 @@ def open_device(
             f"open_device: backend is {backend!r}; expected {' or '.join(PACKAGES)}"
         )
     load_backend(backend).check_device(device_id)
+    importlib.import_module("ttnn_ops.device.cpu.dispatch").install()
     return Device(device_id, load_backend(backend))
 
 

@@ -10,13 +10,13 @@ import torch
 from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.errors import ArgumentError, RegistrationError, TtnnError
 from ttnn_ops.core.shards import shards_of
-from ttnn_ops.core.tensor import Tensor, load, store, store_shards
+from ttnn_ops.core.tensor import Tensor, load, store, store_shards, wrap
 from ttnn_ops.registry.by_shard import Compute, Reader, on_all_shards, on_each_shard
 from ttnn_ops.registry.exchange import Exchange
 from ttnn_ops.registry.fallback_log import falling_back
 from ttnn_ops.registry.intercept import Call
 from ttnn_ops.registry.parameters import Arguments
-from ttnn_ops.registry.plan import Decline, Operand
+from ttnn_ops.registry.plan import Decline, MultiPlan, Operand
 from ttnn_ops.registry.prepare import Prepared
 from ttnn_ops.registry.reference import as_list, map_tensors
 
@@ -108,9 +108,23 @@ class OpCall(Call):
 
     def deliver(self, buffers: Sequence[Buffer]) -> Any:
         """Return output buffers as the op's result."""
-        shares = self.implementation is None
-        result, self.outputs = self.prepared.deliver(buffers, self.args, self.kwargs, shares)
+        plan = self.prepared.plan
+        if isinstance(plan, MultiPlan):
+            self.outputs = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
+            return plan.result(list(self.outputs))
+        if self.prepared.into is not None:
+            result = self._argument(self.prepared.into)
+            result.cell[0] = buffers[0]
+        elif self.prepared.view_of is not None and self.implementation is None:
+            result = wrap(plan.output, self._argument(self.prepared.view_of).cell)
+        else:
+            result = wrap(plan.output, [buffers[0]])
+        self.outputs = [result]
         return result
+
+    def _argument(self, source: int | str) -> Tensor:
+        tensor: Tensor = self.args[source] if isinstance(source, int) else self.kwargs[source]
+        return tensor
 
     def read(self, operand: Operand) -> torch.Tensor:
         """Return the values that an input had when the call was made. Do not write to them."""

@@ -1,8 +1,11 @@
-"""Program-cache keys for arguments other than a plain tensor."""
+"""Program-cache keys: flat tuples of an op, specs, static values and markers.
+
+``device.cpu.dispatch`` writes the same parts for the commonest arguments in compiled code.
+"""
 
 import math
 import numbers
-from collections.abc import Hashable
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy
@@ -18,7 +21,12 @@ from ttnn_ops.core.tensor import Tensor
 #: Types whose values are their own key. ``1``, ``1.0`` and ``True`` are equal, so only int is here.
 PLAIN: set[type] = {int, str, type(None), Device, MemoryConfig}
 NUMBERS = (numbers.Real, numpy.bool_)
-WHOLE, FRACTION = object(), object()
+MARKERS = {
+    name: object()
+    for name in ("keyword", "list", "tuple", "end", "bool", "float", "whole", "fraction")
+}
+#: The roles of parameters whose values are not their keys.
+HINT, SCALAR = "hint", "scalar"
 
 
 class Uncacheable(Exception):
@@ -37,39 +45,49 @@ def run_time_number(value: Any) -> tuple[int | float, bool]:
     return value, value.is_integer() and -(2.0**63) <= value < 2.0**63
 
 
-def key_of(value: Any, run_time: bool, operands: list[Any]) -> Any:
-    """Return an argument's key, and add its buffers or its run-time number to `operands`."""
+def add_key(value: Any, run_time: bool, parts: list[Any], operands: list[Any]) -> None:
+    """Add an argument's key to `parts`, and its buffers or its run-time number to `operands`."""
     kind = type(value)
-    if run_time and (kind is float or kind is int or isinstance(value, NUMBERS)):
-        number, whole = run_time_number(value)
-        operands.append(number)
-        return WHOLE if whole else FRACTION
-    if kind is list or isinstance(value, tuple):
-        parts: list[Hashable] = [kind is list]
-        for item in value:
-            if type(item) is int:
-                parts.append(item)
-            elif type(item) is Tensor:
-                parts.append(item.spec)
-                operands.append(item.cell[0])
-            else:
-                parts.append(key_of(item, False, operands))
-        return tuple(parts)
-    if kind is bool:
-        return bool, value
-    if kind in PLAIN or isinstance(value, Option):
-        PLAIN.add(kind)
-        return value
     if isinstance(value, Tensor):
+        parts.append(value.spec)
         operands.append(value.cell[0])
-        return value.spec
-    if isinstance(value, float | numpy.number | numpy.bool_):
-        return kind, float(value).hex() if isinstance(value, float) else value.tobytes()
-    if kind is UnaryWithParam:
-        return kind, value.op_type, key_of(value.params, False, operands)
-    if isinstance(value, OpConfig):
-        return kind, key_of(tuple(value.effective_fields().values()), False, operands)
-    if isinstance(value, CoreCoord | CoreGrid | CoreRangeSet | Tile):
+    elif run_time and isinstance(value, NUMBERS):
+        number, whole = run_time_number(value)
+        parts.append(MARKERS["whole" if whole else "fraction"])
+        operands.append(number)
+    elif kind in PLAIN or isinstance(value, Option | CoreCoord | CoreGrid | CoreRangeSet | Tile):
         PLAIN.add(kind)
-        return value
-    raise Uncacheable
+        parts.append(value)
+    elif kind is list or isinstance(value, tuple):
+        parts.append(MARKERS["list" if kind is list else "tuple"])
+        for item in value:
+            add_key(item, False, parts, operands)
+        parts.append(MARKERS["end"])
+    elif kind is bool or (kind is float and abs(value) > 0):
+        parts += MARKERS[kind.__name__], value
+    elif isinstance(value, float | numpy.number | numpy.bool_):
+        parts += kind, float(value).hex() if isinstance(value, float) else value.tobytes()
+    elif kind is UnaryWithParam:
+        parts += kind, value.op_type
+        add_key(value.params, False, parts, operands)
+    elif isinstance(value, OpConfig):
+        parts.append(kind)
+        add_key(tuple(value.effective_fields().values()), False, parts, operands)
+    else:
+        raise Uncacheable
+
+
+def call_key(
+    operation: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> tuple[tuple[Any, ...], list[Any]]:
+    """Return a call's key and its operands."""
+    parts, roles = [operation], operation.roles
+    operands: list[Any] = []
+    for name, value in [*enumerate(args), *kwargs.items()]:
+        if type(name) is str:
+            parts += MARKERS["keyword"], name
+        if (role := roles.get(name)) is HINT:
+            parts.append(None)
+        else:
+            add_key(value, role is SCALAR, parts, operands)
+    return tuple(parts), operands

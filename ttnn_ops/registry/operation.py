@@ -13,8 +13,8 @@ from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.registry import intercept
 from ttnn_ops.registry.accuracy import Accuracy
 from ttnn_ops.registry.call import OpCall
-from ttnn_ops.registry.intercept import INTERCEPTORS, Call
-from ttnn_ops.registry.keys import PLAIN, Uncacheable, key_of
+from ttnn_ops.registry.intercept import Call
+from ttnn_ops.registry.keys import HINT, SCALAR, Uncacheable, call_key
 from ttnn_ops.registry.parameters import Parameters
 from ttnn_ops.registry.plan import MultiPlan, Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND, Prepared, build, plan_call
@@ -23,9 +23,6 @@ from ttnn_ops.registry.reference import Reference
 P = ParamSpec("P")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_new = object.__new__
-_KEYWORDS = object()
 
 
 class Operation(Generic[P, Result]):
@@ -122,69 +119,35 @@ class Op(Operation[P, Result]):
     def golden_function(self, function: Callable[..., Any]) -> None:
         self.fallback(function)
 
-    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Result:
-        # The hot path: each step here costs a tenth of a small op.
-        parts: list[Any] = [self]
-        operands: list[Any] = []
+    @functools.cached_property
+    def roles(self) -> dict[int | str, str]:
+        """By keyword and by position, the parameters that are hints or run-time scalars."""
         parameters = self.parameters
-        value: Any
+        named = dict.fromkeys(parameters.scalars, SCALAR) | dict.fromkeys(parameters.hints, HINT)
+        places = {i: named[name] for i, name in enumerate(parameters.positional) if name in named}
+        return dict([*named.items(), *places.items()])
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Result:
+        """Make any call. Once a device is open, compiled code takes the repeated ones first."""
         try:
-            for value in args:
-                if type(value) is Tensor:
-                    parts.append(value.spec)
-                    operands.append(value.cell[0])
-                    continue
-                name = parameters.positional[len(parts) - 1]
-                if name in parameters.hints:
-                    parts.append(None)
-                elif type(value) in PLAIN and name not in parameters.scalars:
-                    parts.append(value)
-                else:
-                    parts.append(key_of(value, name in parameters.scalars, operands))
-            if kwargs:
-                parts.append(_KEYWORDS)
-                for name, value in kwargs.items():
-                    if name in parameters.hints:
-                        parts.append((name,))
-                    elif type(value) is Tensor:
-                        parts.append((name, value.spec))
-                        operands.append(value.cell[0])
-                    elif type(value) in PLAIN and name not in parameters.scalars:
-                        parts.append((name, value))
-                    else:
-                        parts.append((name, key_of(value, name in parameters.scalars, operands)))
-            key: Any = tuple(parts)
-            prepared: Any = ENTRIES.get(key)
-        except (Uncacheable, IndexError):
-            key = prepared = None
+            key, operands = call_key(self, args, kwargs)
+        except Uncacheable:
+            key, operands = None, []
+        prepared: Prepared | None = ENTRIES.get(key)
         if prepared is None or None in operands:
-            prepared, operands = self._prepare(key, len(operands), args, kwargs)
-        executable = prepared.executable
-        if executable is None or INTERCEPTORS:
-            result: Any = intercept.run(OpCall(self, args, kwargs, prepared, operands))
-            return result  # type: ignore[no-any-return]
-        try:
-            if prepared.simple is not None:
-                result = _new(Tensor)
-                result.spec, result.cell = prepared.simple, executable.run(operands)
-            elif prepared.into is None:
-                result = prepared.deliver(executable.run(operands), args, kwargs)[0]
-            else:
-                result = prepared.deliver(executable.run_in_place(operands), args, kwargs)[0]
-        except TtnnError as error:
-            raise error.within(self.name) from None
-        return result  # type: ignore[no-any-return]
+            prepared, operands = self._prepare(key, args, kwargs)
+        result: Result = intercept.run(OpCall(self, args, kwargs, prepared, operands))
+        return result
 
     def _prepare(
-        self, key: Any, count: int, args: Sequence[Any], kwargs: Mapping[str, Any]
+        self, key: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
     ) -> tuple[Prepared, list[Any]]:
         prepared, operands = plan_call(self, args, kwargs)
         try:
             build(self, prepared)
         except TtnnError as error:
             raise error.within(self.name) from None
-        # The counts differ if a tensor was passed as a hint, which the key takes for an operand.
-        if key is not None and count == len(operands):
+        if key is not None:
             program_cache.remember(key, prepared)
         return prepared, operands
 

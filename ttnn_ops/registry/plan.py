@@ -77,6 +77,10 @@ class MultiPlan(Generic[Attributes]):
     #: Makes the op's result from the list of tensors, if it is more than that list.
     arrange: Callable[[list[Tensor]], Any] | None = None
 
+    @property
+    def result(self) -> Callable[[list[Tensor]], Any]:
+        return self.arrange or (list if isinstance(self.outputs, list) else tuple)
+
 
 class Decline(TtnnError):
     """Raised by a kernel builder that does not cover a call, with the reason. The fallback runs."""

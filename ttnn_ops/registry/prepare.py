@@ -1,18 +1,18 @@
 """The first call of its kind: check it, run the rule and build the kernel."""
 
 import copy
-from collections.abc import Mapping, Sequence
+import enum
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy
 
-from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.core.device import Device, Executable
 from ttnn_ops.core.errors import ArgumentError, ArgumentTypeError, RegistrationError, TtnnError
 from ttnn_ops.core.op_configs import OpConfig
 from ttnn_ops.core.spec import TensorSpec
-from ttnn_ops.core.tensor import Tensor, buffer_of, wrap
+from ttnn_ops.core.tensor import Tensor, buffer_of
 from ttnn_ops.registry.keys import NUMBERS, run_time_number
 from ttnn_ops.registry.parameters import how_to_upload
 from ttnn_ops.registry.placement import place
@@ -38,30 +38,17 @@ class Prepared:
     #: Position or keyword of the argument that the result replaces, or shares storage with.
     into: int | str | None = None
     view_of: int | str | None = None
-    #: The result's spec, when the call needs nothing but its executable.
-    simple: TensorSpec | None = None
+    #: All that a repeated call needs: its `Route`, the function from operands to buffers, the
+    #: result's spec, and the slot of the tensor that it shares storage with or replaces.
+    route: tuple["Route", Callable[..., Any], Any, int] | None = None
 
-    def deliver(
-        self, buffers: Sequence[Buffer], args: Any, kwargs: Any, shares: bool = True
-    ) -> tuple[Any, Sequence[Tensor]]:
-        """Return output buffers as the op's result, and the tensors in that.
 
-        Unless it `shares`, a view gets the buffer in place of its argument's storage.
-        """
-        plan, source = self.plan, self.view_of if self.into is None else self.into
-        if isinstance(plan, MultiPlan):
-            outputs = [wrap(spec, [b]) for spec, b in zip(plan.outputs, buffers, strict=True)]
-            arrange = plan.arrange or (list if isinstance(plan.outputs, list) else tuple)
-            return arrange(outputs.copy()), outputs
-        if source is None or (self.into is None and not shares):
-            result = wrap(plan.output, [buffers[0]])
-        else:
-            result = args[source] if type(source) is int else kwargs[source]
-            if self.into is None:
-                result = wrap(plan.output, result.cell)
-            else:
-                result.cell[0] = buffers[0]
-        return result, (result,)
+class Route(enum.IntEnum):
+    NEW = 0
+    VIEW = 1
+    INTO = 2
+    #: In place of a spec it has the function that arranges the tensors, and then their specs.
+    SEVERAL = 3
 
 
 @dataclass
@@ -155,8 +142,17 @@ def build(operation: Any, prepared: Prepared) -> None:
     except Decline as declined:
         prepared.reason = str(declined)
         return
-    if isinstance(prepared.plan, Plan) and prepared.into is None and prepared.view_of is None:
-        prepared.simple = prepared.plan.output
+    prepared.route = _route(prepared.plan, prepared.executable)
+
+
+def _route(plan: Plan[Any] | MultiPlan[Any], executable: Executable) -> Any:
+    if isinstance(plan, MultiPlan):
+        return Route.SEVERAL, executable.run, (plan.result, *plan.outputs), 0
+    if isinstance(plan.into, Operand):
+        return Route.INTO, executable.run_in_place, None, plan.into.slot
+    if isinstance(plan.view_of, Operand):
+        return Route.VIEW, executable.run, plan.output, plan.view_of.slot
+    return Route.NEW, executable.run, plan.output, 0
 
 
 def _check_devices(tensors: Sequence[Operand], on_host: bool) -> None:

@@ -124,12 +124,13 @@ class Recorder:
             source: iter(find_tensors(value, Place))
             for source, value in [*enumerate(args), *kwargs.items()]
         }
-        operands: list[Place | float] = [
+        operands: list[Any] = [
             next(places[each.source]) if isinstance(each, Operand) else number
             for each, number in zip(prepared.operands, call.operands, strict=True)
         ]
         if prepared.executable.lent is not None:
-            return operands[prepared.executable.lent]
+            lent: Place = operands[prepared.executable.lent]
+            return lent
         kernel = operation.kernel_for(self._device.backend)
         return KernelCall(operation.name, kernel, prepared.plan, operands) if kernel else None
 

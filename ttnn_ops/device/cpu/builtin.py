@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ttnn_ops.device.cpu import compiler
-from ttnn_ops.device.cpu.code import Code, Index
+from ttnn_ops.device.cpu.code import Code, Index, Pointer
 from ttnn_ops.device.cpu.target import host_target
 from ttnn_ops.device.cpu.value import I32, I64, Value
 
-#: CPython's ``METH_O``.
-ONE_ARGUMENT = 0x8
+#: CPython's ``METH_O``, and ``METH_FASTCALL | METH_KEYWORDS``.
+ONE_ARGUMENT, ANY_ARGUMENTS = 0x8, 0x82
 
 
 class PythonCode(Code):
@@ -22,7 +22,7 @@ class PythonCode(Code):
 
     def known(self, name: str) -> Value:
         """Return an object or an address that is given when the code is loaded."""
-        self._declarations[f"@{name} = external global i8"] = None
+        self.declarations[name] = f"@{name} = external global i8"
         return self.emit(I64, f"ptrtoint ptr @{name} to i64")
 
     def api(self, name: str, *arguments: Index) -> Value:
@@ -39,10 +39,19 @@ class PythonCode(Code):
     def drop(self, item: Value) -> None:
         self.call_void("Py_DecRef", item)
 
+    def borrowed(self, item: Value) -> Value:
+        """Give up the reference to an object that something else keeps alive."""
+        self.drop(item)
+        return item
+
+    def type_of(self, item: Value) -> Value:
+        return self.borrowed(self.api("PyObject_Type", item))
+
     def is_a(self, item: Value, kind: str) -> Value:
-        found = self.api("PyObject_Type", item)
-        self.drop(found)
-        return found.equals(self.known(kind))
+        return self.type_of(item).equals(self.known(kind))
+
+    def address_of(self, pointer: Pointer) -> Value:
+        return self.emit(I64, f"ptrtoint {pointer.address} to i64")
 
     def _hand_over(self, item: Value, name: str, *arguments: Value) -> None:
         status = self.call(name, I32, *arguments, item)
@@ -63,8 +72,7 @@ class PythonCode(Code):
         vector = self.local(I64, len(given))
         for index, argument in enumerate(given):
             vector[index] = argument
-        start = self.emit(I64, f"ptrtoint {vector.address} to i64")
-        result = self.api("PyObject_Vectorcall", function, start, len(given), 0)
+        result = self.api("PyObject_Vectorcall", function, self.address_of(vector), len(given), 0)
         for item in dropping:
             self.drop(item)
         return result
@@ -89,13 +97,21 @@ def addresses_in(library: ctypes.CDLL, names: Iterable[str]) -> dict[str, int]:
 
 def load(
     text: str, name: str, flags: int, objects: Mapping[str, object], addresses: Mapping[str, int]
-) -> Callable[[object], Callable[..., Any]]:
-    """Compile a built-in, and return the function that binds it to its first argument."""
+) -> int:
+    """Compile a built-in, and return the address of its definition."""
     imports = {key: id(item) for key, item in objects.items()} | dict(addresses)
     imports |= addresses_in(ctypes.pythonapi, set(re.findall(r"@(Py\w+)", text)))
     address = compiler.load(text, name, host_target(), imports)
     definition = _MethodDefinition(name.encode(), address, flags, None)
     _KEPT.extend([definition, *objects.values()])
-    kind = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
-    make = kind(("PyCFunction_NewEx", ctypes.pythonapi))
-    return lambda first: make(ctypes.addressof(definition), first, None)
+    return ctypes.addressof(definition)
+
+
+def _python_api(name: str, *kinds: Any) -> Callable[..., Any]:
+    return ctypes.PYFUNCTYPE(ctypes.py_object, *kinds)((name, ctypes.pythonapi))
+
+
+#: Takes a definition, the built-in's first argument and ``None``.
+make_function = _python_api("PyCFunction_NewEx", ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+#: Takes a class and a definition.
+make_method = _python_api("PyDescr_NewMethod", ctypes.py_object, ctypes.c_void_p)

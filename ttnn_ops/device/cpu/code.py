@@ -112,12 +112,17 @@ class Code:
         self._ending = "ret void" if result is None else "unreachable"
         self._entry: list[str] = []
         self._lines: list[str] = []
-        self._declarations: dict[str, None] = {}
+        self.name = name
+        #: By name, the lines that declare what the function refers to.
+        self.declarations: dict[str, str] = {}
         self._count = 0
 
     def text(self) -> str:
-        body = [*self._entry, *self._lines, self._ending]
-        return "\n".join([*self._declarations, f"{self._header} nounwind {{", *body, "}", ""])
+        return module_text(self)
+
+    @property
+    def definition(self) -> list[str]:
+        return [f"{self._header} nounwind {{", *self._entry, *self._lines, self._ending, "}", ""]
 
     def _fresh(self, prefix: str) -> str:
         self._count += 1
@@ -166,7 +171,7 @@ class Code:
     def _callee(self, function: str | Value, result: Type | str, arguments: Sequence[Value]) -> str:
         if isinstance(function, str):
             kinds = ", ".join(str(argument.type) for argument in arguments)
-            self._declarations[f"declare {result} @{function}({kinds})"] = None
+            self.declarations[function] = f"declare {result} @{function}({kinds})"
         name = f"@{function}" if isinstance(function, str) else function.name
         return f"call {result} {name}({', '.join(map(str, arguments))})"
 
@@ -274,3 +279,13 @@ class Code:
             yield position, None
         with self.when(tail < stop):
             yield tail, self.tail(stop - tail, lanes)
+
+
+def module_text(*functions: Code) -> str:
+    """Return the IR of some functions, which may call each other."""
+    declared = {name: line for each in functions for name, line in each.declarations.items()}
+    for each in functions:
+        declared.pop(each.name, None)
+    return "\n".join(
+        [*declared.values(), *(line for each in functions for line in each.definition)]
+    )

@@ -1,6 +1,6 @@
 """One program, ready to run: its buffers, and the native call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,11 +12,9 @@ from ttnn_ops.device.cpu.allocator import POOLED_BYTES, CpuBuffer, size_class
 from ttnn_ops.device.cpu.encoding import encode
 from ttnn_ops.device.cpu.launch import Launch
 from ttnn_ops.device.cpu.program import CpuProgram, Derivation, Explain
-from ttnn_ops.device.cpu.runtime import Source, native_runner
+from ttnn_ops.device.cpu.runtime import Runner, Source, native_runner
 
 _GUARD_BYTES = 256
-
-Runner = Callable[[list[Any]], list[Buffer]]
 
 
 def source_of(nbytes: int) -> Source:

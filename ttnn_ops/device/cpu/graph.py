@@ -10,10 +10,10 @@ from ttnn_ops.core.device import Executable
 from ttnn_ops.core.errors import TtnnError
 from ttnn_ops.device.cpu.allocator import ALIGNMENT, size_class
 from ttnn_ops.device.cpu.encoding import Locate, encode
-from ttnn_ops.device.cpu.executable import Derived, Runner, source_of
+from ttnn_ops.device.cpu.executable import Derived, source_of
 from ttnn_ops.device.cpu.launch import Launch, blocks_of
 from ttnn_ops.device.cpu.program import CpuProgram, Explain
-from ttnn_ops.device.cpu.runtime import Source, native_runner
+from ttnn_ops.device.cpu.runtime import Runner, Source, native_runner
 from ttnn_ops.device.cpu.target import Target
 from ttnn_ops.registry.graph import Graph, Node, Value
 

@@ -16,9 +16,10 @@ from typing import Any
 
 import torch
 
+from ttnn_ops.core.buffer import Buffer
 from ttnn_ops.device.cpu import allocator, builtin
 from ttnn_ops.device.cpu.builtin import PythonCode
-from ttnn_ops.device.cpu.code import Code, Pointer
+from ttnn_ops.device.cpu.code import Code, Pointer, module_text
 from ttnn_ops.device.cpu.kernel import FIRST_OPERAND_WORD, STATUS_WORD, ZERO_WORD
 from ttnn_ops.device.cpu.value import F64, I32, I64, PTR, Value
 
@@ -34,6 +35,7 @@ _OBJECTS = {
 
 #: Gives the buffer of a slot after the operands: a small size in bytes, or a function of them.
 Source = int | Callable[[list[Any]], Any]
+Runner = Callable[[list[Any]], list[Buffer]]
 #: Raises the error for a launch's number, its non-zero status and the program's slots.
 Fail = Callable[[int, int, list[Any]], None]
 
@@ -149,18 +151,17 @@ def _run() -> Code:
 
 
 def runtime_text() -> str:
-    return _worker().text() + _run().text()
+    return module_text(_worker(), _run())
 
 
 @functools.cache
-def _binder() -> Callable[[object], Callable[..., Any]]:
+def _definition() -> int:
     addresses = builtin.addresses_in(ctypes.CDLL(torch._C.__file__), _OPENMP)
     addresses["running"] = ctypes.addressof(allocator.RUNNING)
     return builtin.load(runtime_text(), "run", builtin.ONE_ARGUMENT, _OBJECTS, addresses)
 
 
-def native_runner(
-    words: bytes, sources: Sequence[Source], fail: Fail
-) -> Callable[[list[Any]], list[Any]]:
+def native_runner(words: bytes, sources: Sequence[Source], fail: Fail) -> Runner:
     """Return the function that extends a list of operands from `sources` and runs a program."""
-    return _binder()((words, tuple(sources), fail))
+    runner: Runner = builtin.make_function(_definition(), (words, tuple(sources), fail), None)
+    return runner

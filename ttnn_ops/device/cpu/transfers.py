@@ -17,8 +17,9 @@ from ttnn_ops.device.cpu.allocator import (
     CpuBuffer,
     size_class,
 )
-from ttnn_ops.device.cpu.executable import Runner, link
+from ttnn_ops.device.cpu.executable import link
 from ttnn_ops.device.cpu.program import CpuProgram
+from ttnn_ops.device.cpu.runtime import Runner
 from ttnn_ops.device.cpu.target import host_target
 from ttnn_ops.device.view import View
 
