@@ -66,7 +66,11 @@ def _part() -> PythonCode:
         k.leave(k.index(1))
 
     with k.when(is_a("tensor")):
-        buffer = k.new("PyList_GetItem", _attribute(k, value, "cell"), 0)
+        cell = _attribute(k, value, "cell")
+        # The cell of one shard of a mesh's tensor is no list.
+        with k.when(~k.is_a(cell, "list_type")):
+            k.leave(k.index(0))
+        buffer = k.new("PyList_GetItem", cell, 0)
         with k.when(buffer.equals(k.known("none"))):
             k.leave(k.index(0))
         k.pointer(noted, I64)[k.at_most(k.api("PyList_Size", operands), _NOTED)] = value
