@@ -11,6 +11,7 @@ from sweeps.trial import planned_call
 from ttnn_ops import DataType
 from ttnn_ops.core.device import Backend
 from ttnn_ops.device.backends import load_backend
+from ttnn_ops.device.mesh_backend import plan_of_one_device
 from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.operation import Op
 from ttnn_ops.registry.plan import Decline
@@ -57,7 +58,7 @@ def _route(op: Op[..., Any], call: OpCall, backend: Backend) -> str:
     if kernel is None or not call.prepared.devices:
         return FALLBACK
     try:
-        backend.check_kernel(kernel, call.prepared.plan, len(call.operands))
+        backend.check_kernel(kernel, *plan_of_one_device(call))
     except Decline:
         return FALLBACK
     return DEVICE

@@ -20,6 +20,7 @@ from ttnn_ops.device.backends import load_backend
 from ttnn_ops.device.cuda.compiler import compile_kernel
 from ttnn_ops.device.cuda.kernel import Kernel
 from ttnn_ops.device.cuda.program import CUDA, lower
+from ttnn_ops.device.mesh_backend import plan_of_one_device
 from ttnn_ops.registry.plan import Decline
 from ttnn_ops.registry.queries import registered_ops
 
@@ -41,7 +42,7 @@ def kernels_of(vectors: Iterable[Vector], each_once: bool = False) -> dict[Kerne
                 continue
             call = planned_call(grid.op, vector.arguments, device, vector.seed)
             with contextlib.suppress(Decline):
-                for kernel, *_ in lower(builder, call.prepared.plan, len(call.operands)).launches:
+                for kernel, *_ in lower(builder, *plan_of_one_device(call)).launches:
                     if not (each_once and (grid.op, kernel.name) in seen):
                         found.setdefault(kernel, vector)
                     seen.add((grid.op, kernel.name))

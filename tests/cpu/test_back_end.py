@@ -13,6 +13,7 @@ from ttnn_ops.device.cpu import allocator, compiler, disk_cache, dispatch
 from ttnn_ops.device.cpu.backend import lower
 from ttnn_ops.device.cpu.runtime import runtime_text
 from ttnn_ops.device.cpu.target import ARM64
+from ttnn_ops.device.mesh_backend import plan_of_one_device
 from ttnn_ops.registry.queries import registered_ops
 
 FAMILIES = sorted({op.family for op in registered_ops()})
@@ -39,7 +40,7 @@ def test_every_kernel_definition_and_formula_compiles_for_arm64(device):
         call = planned_call(op, vector.arguments, device)
         if not call.on_device:
             continue
-        program = lower(builder, call.prepared.plan, len(call.operands), ARM64)
+        program = lower(builder, *plan_of_one_device(call), ARM64)
         for kernel in kernels_of(program):
             variants.setdefault((op.name, kernel.definition), kernel)
     assert len({definition for _, definition in variants}) > 12

@@ -119,6 +119,7 @@ def test_a_mapper_for_fewer_devices_fills_a_corner(mesh):
     assert torch.equal(x.to_torch(ttnn.ConcatMesh2dToTensor(mesh, (2, 2), (0, 1))), GRID)
     sums = ttnn.all_reduce(x, cluster_axis=0).to_torch(ttnn.ConcatMeshToTensor(mesh, 1))
     assert sums.tolist() == [[4, 6, 8, 10] * 2]
+    assert mesh.num_program_cache_entries() == 1
     mesh.close()
     assert not x.is_allocated()
 

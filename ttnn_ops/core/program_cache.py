@@ -20,11 +20,15 @@ def remember(key: Hashable, entry: Any) -> None:
 
 def keys_of(device: object) -> list[Hashable]:
     with _LOCK:
-        return [key for key, entry in ENTRIES.items() if device in entry.devices]
+        return [
+            key
+            for key, entry in ENTRIES.items()
+            if any(device in each.and_wholes() for each in entry.devices)
+        ]
 
 
 def forget(device: object = None) -> None:
-    """Drop the entries that involve a device, or all entries."""
+    """Drop the entries that involve a device or a part of it, or all entries."""
     with _LOCK:
         for key in list(ENTRIES) if device is None else keys_of(device):
             del ENTRIES[key]

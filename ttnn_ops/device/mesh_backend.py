@@ -11,6 +11,7 @@ from ttnn_ops.core.device import Backend, Device, Executable
 from ttnn_ops.core.errors import TtnnError
 from ttnn_ops.core.shards import ShardedBuffer, upload_shards
 from ttnn_ops.core.spec import TensorSpec
+from ttnn_ops.registry.call import OpCall
 from ttnn_ops.registry.exchange import Exchange, Part, Route
 from ttnn_ops.registry.plan import MultiPlan, Operand, Plan
 
@@ -99,31 +100,42 @@ class MeshBackend(Backend):
         for shard, member in enumerate(self._mesh.members):
             route = plan.attributes.routes[shard] if type(plan.attributes) is Exchange else None
             if (key := (member.memory, route)) not in built:
-                local, fetches = _moved(plan, member), None
-                if route is not None:
-                    local, fetches = self._localised(local, route, member)
+                local, fetches = _localised(plan, self._mesh, shard)
                 count = operand_count if fetches is None else len(fetches)
                 built[key] = _Task(self._inner.build(kernel, local, count), fetches)
             tasks.append(built[key])
         return _MeshExecutable(self._mesh, tasks)
-
-    def _localised(self, plan: Any, route: Route, member: Device) -> tuple[Any, list[_Fetch]]:
-        """Return a collective's plan for one device, with an operand for each part."""
-        parts, fetches = [], []
-        for slot, (tensor, shard) in enumerate(route.parts):
-            assert isinstance(tensor, Operand)
-            spec = tensor.spec.replace(device=member)
-            parts.append(Part(Operand(spec, tensor.name, slot, tensor.source), shard))
-            is_near = self._mesh.members[shard].memory == member.memory
-            fetches.append(_Fetch(tensor.slot, shard, None if is_near else spec))
-        exchange = plan.attributes._replace(routes=[Route(tuple(parts), route.window)])
-        return replace(plan, attributes=exchange), fetches
 
     def synchronize(self, device_id: int) -> None:
         self._inner.synchronize(device_id)
 
     def release_cached_memory(self) -> None:
         self._inner.release_cached_memory()
+
+
+def plan_of_one_device(call: OpCall) -> tuple[Any, int]:
+    """Return a plan that a back end can build by itself, and its number of operands."""
+    if not call.is_collective or (mesh := call.inputs[0].spec.device) is None:
+        return call.prepared.plan, len(call.operands)
+    plan, fetches = _localised(call.prepared.plan, mesh, call.shards - 1)
+    return plan, len(fetches or ())
+
+
+def _localised(plan: Any, mesh: Device, shard: int) -> tuple[Any, list[_Fetch] | None]:
+    """Return a plan for one device. That of a collective has an operand for each part."""
+    member = mesh.members[shard]
+    plan = _moved(plan, member)
+    if type(plan.attributes) is not Exchange:
+        return plan, None
+    route, parts, fetches = plan.attributes.routes[shard], [], []
+    for slot, (tensor, source) in enumerate(route.parts):
+        assert isinstance(tensor, Operand)
+        spec = tensor.spec.replace(device=member)
+        parts.append(Part(Operand(spec, tensor.name, slot, tensor.source), source))
+        is_near = mesh.members[source].memory == member.memory
+        fetches.append(_Fetch(tensor.slot, source, None if is_near else spec))
+    exchange = plan.attributes._replace(routes=[Route(tuple(parts), route.window)])
+    return replace(plan, attributes=exchange), fetches
 
 
 def _moved(plan: Plan[Any] | MultiPlan[Any], member: Device) -> Plan[Any] | MultiPlan[Any]:
