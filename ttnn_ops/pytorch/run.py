@@ -249,9 +249,9 @@ class Run:
 class CompiledGraph:
     """What AOTAutograd calls, with the weights among the inputs."""
 
-    _boxed_call = True
-
     def __init__(self, schedule: Schedule) -> None:
+        # On the instance, since torch copies its attributes to the wrapper of a backward graph.
+        self._boxed_call = True
         self.schedule = schedule
         self._positions = list(schedule.weights.values())
         self._models: dict[tuple[int, ...], Model] = {}
