@@ -12,7 +12,18 @@ from pathlib import Path
 os.environ.setdefault("OMP_PROC_BIND", "true")
 
 import ttnn_ops
-from benchmarks import debug, limits, memory, models, ops, plot, report, startup, sweep_runner
+from benchmarks import (
+    compiled,
+    debug,
+    limits,
+    memory,
+    models,
+    ops,
+    plot,
+    report,
+    startup,
+    sweep_runner,
+)
 from benchmarks.models import command as models_command
 from benchmarks.ops import command as ops_command
 from benchmarks.results import Results, recording
@@ -75,6 +86,7 @@ def main() -> None:
     models_command.add_arguments(
         add("models", models.__doc__, partial(measure, models_command.run))
     )
+    compiled.add_arguments(add("compiled", compiled.__doc__, partial(measure, compiled.run)))
     startup.add_arguments(add("startup", startup.__doc__, partial(measure, startup.run)))
     memory.add_arguments(add("memory", memory.__doc__, partial(measure, memory.run)))
     add("limits", limits.__doc__, partial(measure, measure_limits))

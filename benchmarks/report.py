@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks import limits
+from benchmarks import compiled, limits
 from benchmarks.models import summary as models
 from benchmarks.ops import summary as ops
 from benchmarks.ops.cases import without_rows
@@ -17,6 +17,8 @@ def _tables(results: Results, most_losses: int | None) -> Iterator[Table]:
         yield from (ops.goals(rows, machine), ops.families(rows), ops.losses(rows, most_losses))
     if machine and (timings := list(results.rows("models", models.Row).values())):
         yield from (models.timings(timings, machine), models.goals(timings, machine))
+    pytorch = results.rows("compiled", compiled.Row).values()
+    yield from (compiled.timings(pytorch), compiled.goals(pytorch))
     yield goal_table("Start-up", results.rows("startup", Goal).values())
     yield goal_table("Memory", results.rows("memory", Goal).values())
 

@@ -45,7 +45,7 @@ MODELS = {
     "llama": (
         lambda: hf.LlamaModel(hf.LlamaConfig(**TEXT, num_key_value_heads=2)),
         tokens,
-        {"rms_norm": 3, "expand": 0, "cos": 0},
+        {"rms_norm": 3, "expand": 0, "cos": 0, "experimental.rotary_embedding": 2},
     ),
     "vit": (
         lambda: hf.ViTModel(hf.ViTConfig(**TEXT, image_size=16, patch_size=8)),

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import random
 from collections import Counter
 
 import pytest
@@ -13,19 +14,26 @@ from ttnn_ops.pytorch.lowerings import LOWERINGS
 
 pytestmark = [pytest.mark.opinfo, pytest.mark.filterwarnings("ignore")]
 
-#: The OpInfos that reach a lowered op under another name than its own.
+#: These have no OpInfo of their own, and the names after them reach them.
+INDIRECT = """
+    _adaptive_avg_pool2d _native_batch_norm_legit_no_training _softmax _to_copy _unsafe_index
+    _scaled_dot_product_flash_attention_for_cpu _unsafe_view alias convolution copy detach index
+    lift_fresh_copy max_pool2d_with_indices
+"""
 FUNCTIONAL = """
     adaptive_avg_pool2d avg_pool1d avg_pool2d batch_norm conv1d conv2d conv_transpose1d
     conv_transpose2d group_norm layer_norm linear max_pool1d max_pool2d pad relu6
     scaled_dot_product_attention
 """
-OTHERS = "__getitem__ __rpow__ all bool float int matmul reshape softmax split to where"
+OTHERS = "__getitem__ __rpow__ all bool float index_copy int matmul reshape softmax split to where"
 #: Their samples hold uninitialised memory.
 UNCOMPARABLE = {"empty"}
-NAMES = {target.overloadpacket.__name__ for target in LOWERINGS} - UNCOMPARABLE
-NAMES |= {*FUNCTIONAL.split(), *OTHERS.split()}
+OPS = {each: each.overloadpacket.__name__ for each in LOWERINGS if hasattr(each, "overloadpacket")}
+NAMES = {*OPS.values(), *FUNCTIONAL.split(), *OTHERS.split()} - {*INDIRECT.split(), *UNCOMPARABLE}
 DTYPES = [torch.float32, torch.bfloat16, torch.int64, torch.bool]
 SAMPLES_PER_GRAPH = 32
+#: For one OpInfo and dtype. Of more, such as the max pools' thousands, a fixed draw runs.
+MOST_SAMPLES = 160
 
 SAMPLES, REACHED = Counter(), set()
 
@@ -54,12 +62,13 @@ def noting_lowerings(monkeypatch):
 
 
 def widened(tensor):
-    return tensor.double() if tensor.is_floating_point() else tensor
+    return tensor.double() if tensor.is_floating_point() else tensor.clone()
 
 
 def check(op, call, found):
     """Where the result is not eager's to torch's own tolerance, it is as near to float64's."""
-    expected = op(*call[0], **call[1])
+    args, kwargs = tree_map_only(torch.Tensor, torch.clone, call)
+    expected = op(*args, **kwargs)
     try:
         torch.testing.assert_close(found, expected, equal_nan=True)
     except AssertionError:
@@ -77,7 +86,7 @@ def check(op, call, found):
 
 @pytest.mark.parametrize("name", sorted(NAMES))
 def test_samples(name):
-    for info, dtype in itertools.product(opinfos().get(name, []), DTYPES):
+    for info, dtype in itertools.product(opinfos()[name], DTYPES):
         if not info.supports_dtype(dtype, "cpu"):
             continue
         op = getattr(torch.nn.functional, name) if "attention" in name else info.op
@@ -86,6 +95,8 @@ def test_samples(name):
             for sample in info.sample_inputs("cpu", dtype)
             if not sample.kwargs.get("dropout_p")
         ]
+        if len(calls) > MOST_SAMPLES:
+            calls = random.Random(0).sample(calls, MOST_SAMPLES)
         for start in range(0, len(calls), SAMPLES_PER_GRAPH):
             batch = calls[start : start + SAMPLES_PER_GRAPH]
             copies = tree_map_only(torch.Tensor, torch.clone, batch)
@@ -111,5 +122,4 @@ def test_the_samples_reached_every_lowered_op():
     if not SAMPLES:
         pytest.skip("it counts what test_samples ran in this process")
     print(f"{SAMPLES.total():,} samples of {len(SAMPLES)} OpInfos reached {len(REACHED)} overloads")
-    missed = {each.overloadpacket for each in LOWERINGS} - {each.overloadpacket for each in REACHED}
-    assert not {each.__name__ for each in missed} - UNCOMPARABLE
+    assert set(OPS.values()) - set(map(OPS.get, REACHED)) <= UNCOMPARABLE

@@ -195,6 +195,15 @@ def test_random_numbers_are_drawn_at_every_call():
     assert len({tuple(each.tolist()) for each in draws}) == 4
 
 
+def test_a_float_that_varies_and_a_write_by_index_stay_on_the_device():
+    def function(x, at, factor):
+        return x.index_copy(1, at, x[:, :2] * factor)
+
+    ours, x, at = compiled(function), torch.randn(2, 4), torch.tensor([3, 1])
+    for factor in (0.5, 1.5, 2.5, 2.5, 3.5):
+        assert_close(ours(x, at, factor), function(x, at, factor))
+
+
 def test_a_bad_index_raises_in_a_replay():
     ours = compiled(lambda x, i, j: x[i, j])
     x, zero = torch.arange(6.0).view(2, 3), torch.tensor([0])

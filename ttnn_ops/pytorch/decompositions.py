@@ -63,23 +63,11 @@ def _encoder_layer(x: Tensor, width: int, heads: int, *rest: Any) -> Any:
     return x
 
 
-def _multi_head_attention(
-    query: Tensor, key: Tensor, value: Tensor, width: int, heads: int, *rest: Any
-) -> Any:
-    """Undo the fusion that ``nn.MultiheadAttention`` picks for self-attention in inference."""
-    defaults: list[Any] = [None, True, True, None]
-    mask, needs_weights, _, kind = [*rest[4:], *defaults[len(rest) - 4 :]]
-    if needs_weights or query.is_nested or not query.is_cpu or not query is key is value:
-        return NotImplemented
-    return _self_attention(query, heads, rest[:4], mask, kind), None
-
-
 @functools.cache
 def decompositions() -> dict[Any, Callable[..., Any]]:
     table: dict[Any, Callable[..., Any]] = {
         **core_aten_decompositions(),
         **get_decompositions(_CORE),
         aten._transformer_encoder_layer_fwd.default: _encoder_layer,
-        aten._native_multi_head_attention.default: _multi_head_attention,
     }
     return {target: parts for target, parts in table.items() if target not in LOWERINGS}

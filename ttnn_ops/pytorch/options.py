@@ -9,7 +9,7 @@ from typing import Any
 from ttnn_ops.core.device import Device
 from ttnn_ops.core.dtypes import FLOAT_DTYPES, DataType
 from ttnn_ops.core.errors import ArgumentError
-from ttnn_ops.device.backends import open_device
+from ttnn_ops.device.backends import default_backend, open_device
 from ttnn_ops.registry.parameters import check_argument
 
 _NAMES = ("weight_dtype", "module_dtypes", "device", "backend")
@@ -62,7 +62,7 @@ class Options:
                 f"torch.compile: module_dtypes is {modules!r}; expected a dict of names to dtypes"
             )
         return Options(
-            device or _shared_device(backend or "cpu"),
+            device or _shared_device(default_backend() if backend is None else backend),
             _dtype("weight_dtype", given.get("weight_dtype")),
             {name: _dtype(f"module_dtypes[{name!r}]", each) for name, each in modules.items()},
         )

@@ -8,12 +8,13 @@ import torch
 from torch.fx import Graph, Node
 from torch.fx.experimental.symbolic_shapes import statically_known_true, sym_eq
 
+from ttnn_ops.pytorch.lowerings.layers import rotated
 from ttnn_ops.pytorch.nodes import example, is_part, is_pure, tensors_of, unsupported, viewed
 
 aten = torch.ops.aten
 
-#: A tuple is an op and its first arguments, a string names whatever it meets, and any other value
-#: is itself.
+#: A tuple is an op and its positional arguments, a list is a list of patterns, a string names
+#: whatever it meets, and any other value is itself.
 Pattern = Any
 Found = dict[str, Any]
 
@@ -23,23 +24,28 @@ _MEAN_SQUARE = (aten.mean.dim, (_POW, "wide", 2), [-1], True)
 _ROOT_MEAN_SQUARE = (_MUL, "x", (aten.rsqrt.default, (_ADD, _MEAN_SQUARE, "epsilon")))
 _CUBIC = (_MUL, (_ADD, "x", (_MUL, (_POW, "x", 3), 0.044715)), math.sqrt(2 / math.pi))
 _GELU = (_MUL, (_MUL, "x", 0.5), (_ADD, (aten.tanh.default, _CUBIC), 1))
-_EXPANDED_HEADS = (aten.expand.default, (aten.unsqueeze.default, "x", 2))
-_REPEATED_HEADS = (aten._unsafe_view.default, (aten.clone.default, _EXPANDED_HEADS))
+_SECOND_HALF = (aten.neg.default, (aten.slice.Tensor, "x", 3, "half", 2**63 - 1))
+_SWAPPED = (aten.cat.default, [_SECOND_HALF, (aten.slice.Tensor, "x", 3, 0, "half")], -1)
+_ROTARY = (_ADD, (_MUL, "x", "cos"), (_MUL, _SWAPPED, "sin"))
+_EXPANDED_HEADS = (aten.expand.default, (aten.unsqueeze.default, "x", 2), "shape")
+_REPEATED_HEADS = (aten._unsafe_view.default, (aten.clone.default, _EXPANDED_HEADS), "merged")
 
 
 def _matches(pattern: Pattern, given: Any, found: Found) -> Iterator[Found]:
     if isinstance(pattern, str):
-        if found.get(pattern, given) is given:
+        if found.get(pattern, given) == given:
             yield found | {pattern: given}
+    elif isinstance(pattern, list):
+        ways = [found] if isinstance(given, list) and len(given) == len(pattern) else []
+        for at, part in enumerate(pattern):
+            ways = [way for before in ways for way in _matches(part, given[at], before)]
+        yield from ways
     elif not isinstance(pattern, tuple):
         if pattern == given:
             yield found
     elif isinstance(given, Node) and given.target is pattern[0] and "alpha" not in given.kwargs:
         for args in (given.args, given.args[::-1])[: 1 + (given.target in (_ADD, _MUL))]:
-            ways = [found] if len(args) >= len(pattern) - 1 else []
-            for part, argument in zip(pattern[1:], args, strict=False):
-                ways = [way for before in ways for way in _matches(part, argument, before)]
-            yield from ways
+            yield from _matches(list(pattern[1:]), list(args), found)
 
 
 def _match(pattern: Pattern, given: Any) -> Found:
@@ -51,7 +57,7 @@ def _become(node: Node, target: Callable[..., Any], *args: Any, **kwargs: Any) -
 
 
 def _same(first: Any, second: Any) -> bool:
-    return statically_known_true(sym_eq(tuple(first), tuple(second)))
+    return len(first) == len(second) and statically_known_true(sym_eq(tuple(first), tuple(second)))
 
 
 def _keeps_dtype(node: Node, source: Node) -> bool:
@@ -81,6 +87,19 @@ def _find_rms_norm(node: Node) -> None:
         fits = isinstance(weight, Node) and _same(getattr(example(weight), "shape", ()), sizes)
         if fits and _keeps_dtype(weight, x):
             _become(node, _RMS_NORM, x, sizes, weight, found["epsilon"])
+
+
+def _find_rotary(node: Node) -> None:
+    found = _match(_ROTARY, node)
+    given = [found.get(name) for name in ("x", "cos", "sin")]
+    sources = [each for each in given if isinstance(each, Node)]
+    if len(tensors_of(sources)) < 3 or unsupported(sources) or type(found["half"]) is not int:
+        return
+    shape = example(sources[0]).shape
+    table = (1, 1, *shape[2:3], 2 * found["half"])
+    fits = _same(shape[2:], table[2:]) and all(_same(example(t).shape, table) for t in sources[1:])
+    if fits and all(_keeps_dtype(node, each) for each in sources):
+        _become(node, rotated, *sources)
 
 
 def _find_shared_heads(node: Node) -> None:
@@ -179,6 +198,7 @@ def simplify(graph: Graph, weights: Collection[Node]) -> set[Node]:
         elif node.op == "call_function":
             _find_gelu(node)
             _find_rms_norm(node)
+            _find_rotary(node)
             _find_shared_heads(node)
             _fold_batch_norm(node, constants)
     graph.eliminate_dead_code()

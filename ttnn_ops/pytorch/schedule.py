@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import statistics
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -76,7 +77,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Stretch:
-    """Steps on the device whose shapes depend on the same sizes."""
+    """Steps in a row on the device. Either all or none depend on sizes that most steps do not."""
 
     start: int
     end: int
@@ -87,6 +88,16 @@ class Stretch:
 def _symbols(node: Node) -> frozenset[Any]:
     examples = tree_leaves([example(each) for each in (node, *node.all_input_nodes)])
     return frozenset(free_symbols([each for each in examples if isinstance(each, _SYMBOLIC)]))
+
+
+def _is_number_conversion(node: Node) -> bool:
+    """Whether a node rounds a Python float that may vary, which torch passes as a tensor."""
+    return node.target is torch.ops.prims.convert_element_type.default and not example(node).ndim
+
+
+def _reads_only_inputs(step: Step) -> bool:
+    sources = step.node.all_input_nodes
+    return step.place is Place.HOST and all(each.op == "placeholder" for each in sources)
 
 
 class Schedule:
@@ -108,6 +119,9 @@ class Schedule:
         self.outputs: Any = graph.output_node().args[0]
         self.steps = self._steps()
         self._symbols = [_symbols(step.node) for step in self.steps]
+        # As a decoder's cache grows, most of its steps keep their shapes.
+        usual = statistics.mode(self._symbols or [frozenset()])
+        self._varies = [not each <= usual for each in self._symbols]
         self.last_use = self._last_uses()
         self.stretch = functools.cache(self._stretch)
         self.order = functools.cache(lambda node: nodes.memory_order(example(node)))
@@ -132,7 +146,7 @@ class Schedule:
             return Step(node, Place.DEVICE, target)
         if target in _MEASURES and not reason:
             return Step(node, Place.DEVICE, _MEASURES[target])
-        if target in _READS or not nodes.tensors_of(involved):
+        if target in _READS or _is_number_conversion(node) or not nodes.tensors_of(involved):
             return Step(node, Place.HOST)
         if reason or target not in LOWERINGS:
             return Step(node, Place.FALLBACK, reason=reason or "it has no lowering")
@@ -154,7 +168,9 @@ class Schedule:
             steps.append(self._step(node))
             if steps[-1].place is Place.DEVICE:
                 on_device.update(node.all_input_nodes)
-        return steps[::-1]
+        steps.reverse()
+        # What can go first cuts no stretch in two.
+        return sorted(steps, key=lambda step: not _reads_only_inputs(step))
 
     def _last_uses(self) -> dict[Node, int]:
         last = {}
@@ -173,12 +189,12 @@ class Schedule:
         while (
             end < len(self.steps)
             and self.steps[end].place is Place.DEVICE
-            and self._symbols[end] == self._symbols[start]
+            and self._varies[end] == self._varies[start]
         ):
             step, end = self.steps[end], end + 1
             inputs.update({each: None for each in step.node.all_input_nodes if each not in made})
             made.update(step.made)
-        return Stretch(start, end, list(inputs), not self._symbols[start])
+        return Stretch(start, end, list(inputs), not any(self._symbols[start:end]))
 
     def _warn_of_unused_patterns(self) -> None:
         patterns = self.options.module_dtypes

@@ -44,13 +44,14 @@ def _reshaped(tensor: Tensor, shape: Sizes) -> Tensor:
 class Value:
     """Every element of `base`, each at least once. A stride of 0 repeats."""
 
-    __slots__ = ("_dense", "base", "dtype", "shape", "strides")
+    __slots__ = ("_dense", "_order", "base", "dtype", "shape", "strides")
 
     def __init__(
         self, base: Tensor | Constant, dtype: DataType, shape: Sizes, strides: Sizes
     ) -> None:
         self.base, self.dtype, self.shape, self.strides = base, dtype, shape, strides
         self._dense: Tensor | None = None
+        self._order: Sizes | None = None
 
     @staticmethod
     def of(
@@ -71,11 +72,13 @@ class Value:
     @property
     def order(self) -> Sizes:
         """The dimensions as they lie in memory, outermost first."""
-        steps = [step * (size > 1) for size, step in zip(self.shape, self.strides, strict=True)]
-        moving = iter(
-            sorted((dim for dim, step in enumerate(steps) if step), key=lambda d: -steps[d])
-        )
-        return tuple(next(moving) if step else dim for dim, step in enumerate(steps))
+        if self._order is None:
+            steps = [step * (size > 1) for size, step in zip(self.shape, self.strides, strict=True)]
+            moving = sorted((step, dim) for dim, step in enumerate(steps) if step)
+            self._order = tuple(
+                [moving.pop()[1] if step else dim for dim, step in enumerate(steps)]
+            )
+        return self._order
 
     @property
     def in_order(self) -> bool:

@@ -95,6 +95,17 @@ def attention(
     return [Value.of(result, (*query.shape[:3], value.shape[3]), (0, 2, 1, 3))]
 
 
+def rotated(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
+    """Apply a rotary position embedding, for which ATen has no op."""
+    first, second = x.chunk(2, -1)
+    return x * cos + torch.cat([-second, first], -1) * sin
+
+
+@lowers(rotated)
+def rotary(site: Site, x: Value, cos: Value, sin: Value) -> Value:
+    return Value.of(ops.experimental.rotary_embedding(x.dense(), cos.dense(), sin.dense()))
+
+
 def _merged(x: Value, dims: int) -> Value:
     """Join the last dimensions into one."""
     return x.reshape((*x.shape[: x.rank - dims], math.prod(x.shape[x.rank - dims :])))

@@ -142,17 +142,40 @@ def index_select(site: Site, x: Value, dim: int, indices: Value) -> Value:
     return rows.transpose(0, dim)
 
 
-@lowers(aten.index.Tensor, aten._unsafe_index.Tensor)
-def index(site: Site, x: Value, indices: Sequence[Value | None]) -> Value:
+def _given(indices: Sequence[Value | None]) -> dict[int, Value]:
     given = {dim: each for dim, each in enumerate(indices) if each is not None}
     if any(each.dtype in (DataType.BOOL, DataType.UINT8) for each in given.values()):
         raise Decline("it is indexed by a mask")
+    return given
+
+
+def _from_start(indices: Value, size: int) -> Value:
+    at = cast(indices, DataType.INT64)
+    return pointwise(ops.where, pointwise(ops.ltz, at), pointwise(ops.add, at, size), at)
+
+
+@lowers(aten.index_put.default)
+def index_put(
+    site: Site, x: Value, indices: Sequence[Value | None], source: Value, accumulate: bool = False
+) -> Value:
+    (dim, at), *others = _given(indices).items()
+    shape = (*x.shape[:dim], *at.shape, *x.shape[dim + 1 :])
+    if others or accumulate or source.rank > len(shape):
+        raise Decline("it accumulates, or has several indices")
+    rows = source.expand(shape).dense((*x.shape[:dim], at.volume, *x.shape[dim + 1 :]))
+    positions = _from_start(at, x.shape[dim]).dense((at.volume,))
+    return Value.of(ops.indexed_fill(positions, x.dense(), rows, dim=dim))
+
+
+@lowers(aten.index.Tensor, aten._unsafe_index.Tensor)
+def index(site: Site, x: Value, indices: Sequence[Value | None]) -> Value:
+    given = _given(indices)
     dims, others = list(given), [dim for dim in range(x.rank) if dim not in given]
     count, rest = math.prod(x.shape[dim] for dim in dims), [x.shape[dim] for dim in others]
     rows, step = None, 1
     for dim in reversed(dims):
-        size, at = x.shape[dim], cast(given[dim], DataType.INT64)
-        at = pointwise(ops.where, pointwise(ops.ltz, at), pointwise(ops.add, at, size), at)
+        size = x.shape[dim]
+        at = _from_start(given[dim], size)
         if len(dims) > 1:
             # An index outside its own dimension must lead outside the table too.
             inside = pointwise(ops.eq, pointwise(ops.clamp, at, 0, size - 1), at)
