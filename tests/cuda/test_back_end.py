@@ -1,5 +1,9 @@
 """What can be checked of the CUDA back end with no GPU."""
 
+import json
+import shutil
+import subprocess
+
 import pytest
 import torch
 
@@ -115,3 +119,15 @@ def test_a_fault_on_the_device_costs_only_its_worker(tmp_path):
     path = write(tmp_path / "faulty.py", sweep)
     counts = sweeps(tmp_path, "run", path, "--workers", "1", status=1)
     assert (counts["passed"], counts["crashed"], counts["failed"]) == (2, 1, 0)
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="Triton's launcher needs a C compiler")
+def test_a_launch_reaches_the_driver_with_its_arguments(tmp_path):
+    library, here = tmp_path / "libcuda.so.1", ROOT / "tests" / "cuda"
+    flags = ["-shared", "-fPIC", f"-Wl,-soname,{library.name}", "-o", library]
+    subprocess.run(["gcc", here / "stub_driver.c", *flags], check=True)
+    variables = dict.fromkeys(("TRITON_LIBCUDA_PATH", "TRITON_CACHE_DIR"), str(tmp_path))
+    output, _ = python(tmp_path, here / "stub_launch.py", library, env=variables)
+    launch = json.loads(output)
+    assert (launch["grid"], launch["block"], launch["stream"]) == (5, 128, 77)
+    assert launch["arguments"] == [5, 5000, 4096 + 16, 0.1, 1 << 40]
