@@ -9,8 +9,8 @@ from ttnn_ops.pytorch import run
 
 @pytest.fixture(autouse=True)
 def fresh(monkeypatch):
-    # Otherwise pytest gives this logger a handler, and torch then prints every graph to it.
-    monkeypatch.setattr(logging.getLogger("torch.__trace"), "propagate", True)
+    # Pytest gives the real logger a handler, and torch then prints every graph to it.
+    monkeypatch.setattr(torch._logging._internal, "trace_log", logging.Logger("unheard"))
     torch.compiler.reset()
     ttnn_ops.reset_fallback_counts()
     with torch.no_grad():

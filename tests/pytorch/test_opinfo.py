@@ -65,10 +65,17 @@ def widened(tensor):
     return tensor.double() if tensor.is_floating_point() else tensor.clone()
 
 
+def computed(result):
+    """Make the device compute a result. Torch itself would make a view that is only returned."""
+    if isinstance(result, list | tuple):
+        return [computed(each) for each in result]
+    return torch.ops.aten.alias(result).detach().clone()
+
+
 def check(op, call, found):
     """Where the result is not eager's to torch's own tolerance, it is as near to float64's."""
     args, kwargs = tree_map_only(torch.Tensor, torch.clone, call)
-    expected = op(*args, **kwargs)
+    expected = computed(op(*args, **kwargs))
     try:
         torch.testing.assert_close(found, expected, equal_nan=True)
     except AssertionError:
@@ -102,7 +109,7 @@ def test_samples(name):
             copies = tree_map_only(torch.Tensor, torch.clone, batch)
             torch.compiler.reset()
             compiled = torch.compile(
-                lambda batch, op=op: [op(*args, **kwargs) for args, kwargs in batch],
+                lambda batch, op=op: [computed(op(*args, **kwargs)) for args, kwargs in batch],
                 backend="ttnn_ops",
                 dynamic=False,
                 fullgraph=True,

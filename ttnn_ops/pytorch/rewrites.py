@@ -20,7 +20,7 @@ Found = dict[str, Any]
 
 _ADD, _MUL, _POW = aten.add.Tensor, aten.mul.Tensor, aten.pow.Tensor_Scalar
 _CAST, _RMS_NORM = aten._to_copy.default, aten.rms_norm.default
-_MEAN_SQUARE = (aten.mean.dim, (_POW, "wide", 2), [-1], True)
+_MEAN_SQUARE = (aten.mean.dim, (_POW, "wide", 2), ["dim"], True)
 _ROOT_MEAN_SQUARE = (_MUL, "x", (aten.rsqrt.default, (_ADD, _MEAN_SQUARE, "epsilon")))
 _CUBIC = (_MUL, (_ADD, "x", (_MUL, (_POW, "x", 3), 0.044715)), math.sqrt(2 / math.pi))
 _GELU = (_MUL, (_MUL, "x", 0.5), (_ADD, (aten.tanh.default, _CUBIC), 1))
@@ -29,6 +29,10 @@ _SWAPPED = (aten.cat.default, [_SECOND_HALF, (aten.slice.Tensor, "x", 3, 0, "hal
 _ROTARY = (_ADD, (_MUL, "x", "cos"), (_MUL, _SWAPPED, "sin"))
 _EXPANDED_HEADS = (aten.expand.default, (aten.unsqueeze.default, "x", 2), "shape")
 _REPEATED_HEADS = (aten._unsafe_view.default, (aten.clone.default, _EXPANDED_HEADS), "merged")
+
+
+def _target(node: Node) -> Any:
+    return _ADD if node.target is aten.add.Scalar else node.target
 
 
 def _matches(pattern: Pattern, given: Any, found: Found) -> Iterator[Found]:
@@ -43,7 +47,7 @@ def _matches(pattern: Pattern, given: Any, found: Found) -> Iterator[Found]:
     elif not isinstance(pattern, tuple):
         if pattern == given:
             yield found
-    elif isinstance(given, Node) and given.target is pattern[0] and "alpha" not in given.kwargs:
+    elif isinstance(given, Node) and _target(given) is pattern[0] and "alpha" not in given.kwargs:
         for args in (given.args, given.args[::-1])[: 1 + (given.target in (_ADD, _MUL))]:
             yield from _matches(list(pattern[1:]), list(args), found)
 
@@ -76,6 +80,7 @@ def _find_rms_norm(node: Node) -> None:
         x, wide = found["x"], found["wide"]
         widens = _match((_CAST, "x"), wide).get("x") is x and example(wide).dtype is torch.float32
         fixed = [*map(type, sizes), type(found["epsilon"])] == [int, float]
+        fixed = fixed and found["dim"] in (-1, example(node).ndim - 1)
         if fixed and (wide is x or widens) and _keeps_dtype(node, wide):
             _become(node, _RMS_NORM, wide, sizes, None, found["epsilon"])
     elif found := _match((_CAST, (_RMS_NORM, (_CAST, "x"), "sizes", None, "epsilon")), node):
