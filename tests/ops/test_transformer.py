@@ -111,3 +111,11 @@ def test_a_sharded_projection_interleaves_its_heads(put, memory_config, expected
     fused = put(torch.arange(6.0).view(1, 1, 6), memory_config=memory_config)
     parts = transformer.split_query_key_value_and_split_heads(fused, num_heads=2)
     assert [flat(part) for part in parts] == expected
+
+
+@pytest.mark.parametrize("options", [{}, {"sliding_window_size": 70}, {"is_causal": False}])
+def test_attention_over_many_groups_of_rows(options, put):
+    query, key, value = (put(torch.randn(1, heads, 203, 40)) for heads in (4, 2, 2))
+    with ttnn_ops.enable_debug_decorator(summary=False) as report:
+        ttnn_ops.transformer.scaled_dot_product_attention(query, key, value, **options)
+    assert [record.passed for record in report.records] == [True]

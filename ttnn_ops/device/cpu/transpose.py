@@ -11,7 +11,7 @@ from ttnn_ops.device.view import View
 _BLOCK = 64
 
 
-def _transposed(lines: list[Value]) -> list[Value]:
+def transposed(lines: list[Value]) -> list[Value]:
     """Transpose a square of vectors by zipping its two halves, once per bit of its size."""
     size = len(lines)
     half = size // 2
@@ -42,7 +42,7 @@ def _transpose(k: KernelCode, bits: int, largest: int) -> None:
                 read = source + (source_plane + row + column * column_step)
                 write = target + (target_plane + row * row_step + column)
                 lines = [read.load(column_step * line, tile) for line in range(tile)]
-                for line, value in enumerate(_transposed(lines)):
+                for line, value in enumerate(transposed(lines)):
                     write.store(row_step * line, value)
 
 

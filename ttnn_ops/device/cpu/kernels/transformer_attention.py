@@ -1,13 +1,13 @@
 """Flash attention: one kernel for causal, masked, windowed, chunked, decode and paged attention.
 
-A task is a few query rows that share a kv head. Each row sees one range of keys, and the task walks
+A task is some query rows that share a kv head. Each row sees one range of keys, and the task walks
 the union of those ranges a block at a time, keeping a running maximum, sum and result for each row.
-Scores are stored with the rows along a vector, so the softmax needs no sums across lanes, and keys
-and values are read a row at a time, so a page may have any size.
+It takes its rows in groups. Scores are stored with a group's rows along a vector, so the softmax
+needs no sums across lanes, and keys and values are read row by row, so a page may have any size.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ttnn_ops.core.dtypes import DataType
@@ -25,12 +25,15 @@ from ttnn_ops.device.cpu.positions import (
     require,
 )
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
+from ttnn_ops.device.cpu.transpose import transposed
 from ttnn_ops.device.cpu.value import F32, I32, I64, Value
 from ttnn_ops.registry.ops import transformer_attention as ops
 from ttnn_ops.registry.ops.kv_cache import FARTHEST, IDLE
 from ttnn_ops.registry.plan import Decline, Plan
 
 _KEYS = 64
+#: The rows of a task, which share the cost of staging each block of keys.
+_ROWS = 64
 # Blocks of keys, values, queries and results live on the stack.
 _LARGEST_HEAD = 1024
 # With so few rows that a vector of them would be mostly empty, scores are dot products instead.
@@ -58,19 +61,31 @@ class _Task:
         self.width = _FEW_ROWS if variant.few_rows else k.lanes
         self.unroll = k.target.registers // 4
         self.key_pitch, self.value_pitch = k.size("key_pitch"), k.size("value_pitch")
-        self.queries, self.sums = (k.local(F32, self.width * _LARGEST_HEAD) for _ in range(2))
         self.keys, self.values = (k.local(F32, _KEYS * _LARGEST_HEAD) for _ in range(2))
-        self.scores = k.local(F32, _KEYS * self.width)
-        self.lows, self.highs, self.mask_rows = (k.local(I64, self.width) for _ in range(3))
+        self.scores = k.local(F32, (_KEYS + self.unroll) * self.width)
         self.factors = k.local(F32, self.width)
+        height = _FEW_ROWS if variant.few_rows else _ROWS
+        self._matrices = [k.local(F32, height * _LARGEST_HEAD) for _ in range(2)]
+        self._columns = [k.local(kind, height) for kind in (I64, I64, I64, F32, F32)]
 
         blocks, kv_heads = k.size("blocks"), k.size("cache_heads")
         turn, pair = task % blocks, task // blocks
         self.user, self.kv_head = pair // kv_heads, pair % kv_heads
         # Early and late causal blocks alternate, so that threads get equal work.
         block = k.where((turn & 1).equals(0), turn >> 1, blocks - 1 - (turn >> 1))
-        self.top, bottom = k.block(block, self.width, k.size("rows"))
-        self.rows = bottom - self.top
+        self._top, self._bottom = k.block(block, k.size("block_rows"), k.size("rows"))
+
+    def _groups(self) -> Iterator[None]:
+        """Loop over the groups of rows, with each one's state in this object's attributes."""
+        for top in self.k.loop(self._top, self._bottom, self.width):
+            self.top, at = top, top - self._top
+            self.rows = self.k.at_most(self._bottom - top, self.width)
+            self.queries = self._matrices[0] + at * self.key_pitch
+            self.sums = self._matrices[1] + at * self.value_pitch
+            self.lows, self.highs, self.mask_rows, self.peaks, self.totals = (
+                each + at for each in self._columns
+            )
+            yield
 
     def _zeros(self, lanes: int) -> Variable:
         return self.k.variable(self.k.constant(0, F32.times(lanes)))
@@ -119,19 +134,28 @@ class _Task:
             head, token = self._place(row)
             self.lows[row], self.highs[row] = self._range(start + token)
             query = self.arrays["query"] + self._offset("query", head, token)
-            if self.variant.few_rows:
-                self._stage(self.queries + row * self.key_pitch, query, size, None)
-            else:
-                for at in k.loop(0, size):
-                    self.queries[at * self.width + row] = query.load(at)
+            staged = self.queries if self.variant.few_rows else self.keys
+            self._stage(staged + row * self.key_pitch, query, size, None)
             if "mask" in self.arrays:
                 self.mask_rows[row] = self._offset("mask", head, token)
-            self.factors[row] = -math.inf
+            self.peaks[row] = -math.inf
             if "sink" in self.arrays:
                 sink = self.arrays["sink"].load(head * k.size("sink_step"))
-                self.factors[row] = sink * k.scalar("scale", F32)
+                self.peaks[row] = sink * k.scalar("scale", F32)
         for at in k.loop(0, self.width * self.value_pitch, k.lanes):
             self.sums.store(at, k.constant(0, F32.times(k.lanes)))
+        sinks = self.peaks.load(0, self.width)
+        self.totals.store(0, self._weight(sinks, _shift(k, sinks)))
+        if not self.variant.few_rows:
+            self._transpose_queries()
+
+    def _transpose_queries(self) -> None:
+        k, side = self.k, self.k.target.lanes
+        for top in k.loop(0, self.width, side):
+            for at in k.loop(0, k.size("key_size"), side):
+                lines = [self.keys.load((top + i) * self.key_pitch + at, side) for i in range(side)]
+                for index, line in enumerate(transposed(lines)):
+                    self.queries.store((at + index) * self.width + top, line)
 
     def _load(self, first: Value, count: Value) -> Value:
         """Stage a block of keys and values, and return whether all of the values are finite."""
@@ -193,7 +217,7 @@ class _Task:
                 biases[index * width + row] = self._bias(row, first + index)
         return lambda index: biases.load(index * width, width)
 
-    def _weigh(self, first: Value, count: Value, peak: Variable, total: Variable) -> None:
+    def _weigh(self, first: Value, count: Value) -> None:
         """Turn scores into weights, with -0 for a hidden key, and note how old sums shrink."""
         k, width = self.k, self.width
         low, high = (
@@ -201,7 +225,8 @@ class _Task:
             for each in (self.lows, self.highs)
         )
         biases = self._biases(first, count) if "mask" in self.arrays else None
-        before, scale = peak.value, k.scalar("scale", F32)
+        before, scale = self.peaks.load(0, width), k.scalar("scale", F32)
+        peak = k.variable(before)
         for index in k.loop(0, count):
             score = self.scores.load(index * width, width) * scale
             visible = (low <= index.to(I32)) & (high > index.to(I32))
@@ -217,7 +242,8 @@ class _Task:
             self.scores.store(index * width, weight)
             added.value += weight
         factor = self._weight(before, shift)
-        total.value = k.fma(total.value, factor, added.value)
+        self.peaks.store(0, peak.value)
+        self.totals.store(0, k.fma(self.totals.load(0, width), factor, added.value))
         self.factors.store(0, factor)
 
     def _weight(self, score: Value, shift: Value) -> Value:
@@ -242,8 +268,8 @@ class _Task:
                     factor = self.factors[top + step]
                     sums.store(0, _add_unbounded(k, sums.load(0, lanes), factor, total.value))
 
-    def _finish(self, total: Value) -> None:
-        k = self.k
+    def _finish(self) -> None:
+        k, total = self.k, self.totals.load(0, self.width)
         self.factors.store(0, k.where(total.equals(0), 0, 1 / total))
         for row in k.loop(0, self.rows):
             target = self.arrays["target"] + self._offset("target", *self._place(row))
@@ -253,19 +279,22 @@ class _Task:
 
     def emit(self) -> None:
         k = self.k
-        self._begin()
-        sinks = self.factors.load(0, self.width)
-        peak, total = k.variable(sinks), k.variable(self._weight(sinks, _shift(k, sinks)))
+        end = k.variable(k.index(0))
         # Both ends of a range only rise from row to row.
-        low, high = self.lows[0], self.highs[self.width - 1]
-        for first in k.loop(low, high, _KEYS):
-            count = k.at_most(high - first, _KEYS)
-            all_finite = self._load(first, count)
-            (self._dot_products if self.variant.few_rows else self._outer_products)(count)
-            self._weigh(first, count, peak, total)
-            for finite in k.either(all_finite):
-                self._gather(count, finite)
-        self._finish(total.value)
+        for _ in self._groups():
+            self._begin()
+            end.value = self.highs[self.width - 1]
+        for first in k.loop(self._columns[0][0], end.value, _KEYS):
+            all_finite = self._load(first, k.at_most(end.value - first, _KEYS))
+            for _ in self._groups():
+                count = k.at_most(self.highs[self.width - 1] - first, _KEYS)
+                with k.when((count > 0) & (self.lows[0] < first + count)):
+                    (self._dot_products if self.variant.few_rows else self._outer_products)(count)
+                    self._weigh(first, count)
+                    for finite in k.either(all_finite):
+                        self._gather(count, finite)
+        for _ in self._groups():
+            self._finish()
 
 
 def _add_unbounded(k: KernelCode, value: Value, weight: Value, total: Value) -> Value:
@@ -326,7 +355,10 @@ def attend(plan: Plan[ops.Attention], program: CpuProgram) -> None:
     (users, heads, tokens), kv_heads = attention.shape, attention.key.shape[1]
     rows = heads // kv_heads * tokens
     few_rows = rows <= max(_FEW_ROWS, lanes // 4)
-    blocks = blocks_of(rows, _FEW_ROWS if few_rows else lanes)
+    # Short tasks keep many threads busy where there are few heads.
+    most = _ROWS if users * kv_heads * rows >= 8 * _ROWS else lanes
+    block_rows = _FEW_ROWS if few_rows else most
+    blocks = blocks_of(rows, block_rows)
     variant = Variant(
         tuple((name, view.dtype) for name, view in views.items()),
         few_rows,
@@ -341,6 +373,7 @@ def attend(plan: Plan[ops.Attention], program: CpuProgram) -> None:
         work=users * kv_heads * (rows + 8) * attention.capacity * sum(sizes.values()) // 8,
         rows=rows,
         blocks=blocks,
+        block_rows=block_rows,
         group=heads // kv_heads,
         scale=attention.scale,
         sink_step=views["sink"].volume // heads if "sink" in views else 0,
