@@ -2,7 +2,7 @@
 
 A float32 panel holds its rows one after another. A bfloat16 panel interleaves two rows, as the dot
 product instruction takes them. A panel of a block format holds the exponents of each column of
-blocks, then rows of signed bytes. Rows and columns past the edge are zero.
+blocks, then signed bytes, with four rows interleaved. Rows and columns past the edge are zero.
 """
 
 import math
@@ -22,7 +22,6 @@ from ttnn_ops.device.view import View
 from ttnn_ops.registry.plan import Operand
 
 _ROWS_PER_TASK = 32
-I8 = Type("int", 8)
 
 
 class Panels(NamedTuple):
@@ -74,8 +73,9 @@ class Panels(NamedTuple):
         parts = []
         for block in range(self.exponents):
             exponent = panel[k.size("padded_depth") * block + row].to(I32)
-            codes = self.row(k, panel, row, I8).load(block * BLOCK_SIZE, BLOCK_SIZE).to(I32).to(F32)
-            values = k.variable(codes * scale_of(k, exponent))
+            words = self.row(k, panel, row & -4, I32).load(block * BLOCK_SIZE, BLOCK_SIZE)
+            codes = (quarter(words, (row & 3).to(I32)) >> 24).to(F32)
+            values = k.variable(codes * _scale_of(k, exponent))
             with k.when(exponent.equals(255)):
                 values.value = k.where(abs(codes) > 64, math.nan, values.value)
             parts.append(values.value)
@@ -103,7 +103,12 @@ def halves(words: Value) -> tuple[Value, Value]:
     return (words << 16).bitcast(F32), (words & 0xFFFF0000).bitcast(F32)
 
 
-def scale_of(k: KernelCode, exponent: Value) -> Value:
+def quarter(words: Value, line: Value | int) -> Value:
+    """Return one of four rows of interleaved signed bytes, times ``2**24``."""
+    return (words << (24 - 8 * line)) & 0xFF000000
+
+
+def _scale_of(k: KernelCode, exponent: Value) -> Value:
     """Return what one unit of a signed byte is worth under a block's exponent."""
     # Two factors, because the product is a denormal for the smallest exponents.
     return (k.at_most(exponent, 254) << 23).bitcast(F32) * k.where(
@@ -158,22 +163,26 @@ def _move_blocks(
             column = left + index * BLOCK_SIZE
             block = stored + (row * k.size("stored_row") + column // BLOCK_SIZE * dtype.block_bytes)
             exponent = panel + (k.size("padded_depth") * index + row)
-            signed = panels.row(k, panel, row, I8) + index * BLOCK_SIZE
+            words = panels.row(k, panel, row & -4, I32) + index * BLOCK_SIZE
+            line, zeros = (row & 3).to(I32), k.constant(0, I32.times(BLOCK_SIZE))
             if not back:
                 exponent[0] = 0
-                signed.store(0, k.constant(0, I8.times(BLOCK_SIZE)))
+                with k.when(line.equals(0)):
+                    words.store(0, zeros)
             with k.when((row < k.size("depth")) & (column < columns)):
+                held = words.load(0, BLOCK_SIZE)
                 if back:
-                    values = signed.load(0, BLOCK_SIZE)
-                    codes = abs(values).to(U8) | (values.to(U8) & 0x80)
+                    values = quarter(held, line) >> 24
+                    codes = (abs(values) | (values & 0x80)).to(U8)
                     low, high = codes.parts(8)
                     block.store(0, codes if dtype.bits == 8 else (low >> 4) | high)
                     block[dtype.block_bytes - 1] = exponent[0]
-                    continue
-                codes = block.load(0, dtype.block_bytes - 1)
-                codes = codes if dtype.bits == 8 else Value.join([codes << 4, codes & 0xF0])
-                signed.store(0, k.where(codes > 0x7F, -(codes & 0x7F), codes))
-                exponent[0] = block[dtype.block_bytes - 1]
+                else:
+                    codes = block.load(0, dtype.block_bytes - 1)
+                    codes = codes if dtype.bits == 8 else Value.join([codes << 4, codes & 0xF0])
+                    signed = k.where(codes > 0x7F, -(codes & 0x7F), codes)
+                    words.store(0, held | (signed.to(I32) << 8 * line))
+                    exponent[0] = block[dtype.block_bytes - 1]
 
 
 @kernel

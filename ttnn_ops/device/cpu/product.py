@@ -27,7 +27,7 @@ from ttnn_ops.device.cpu.tiles import GROUP_COLUMNS, SUMS_PITCH, TILE_ROWS
 from ttnn_ops.device.cpu.value import F32, I64, U8, U16, U32, Value
 from ttnn_ops.device.view import View, coalesce
 
-_BLOCK_ROWS = 32 * TILE_ROWS
+_BLOCK_ROWS = 24 * TILE_ROWS
 _THIN_ROWS = 3
 
 

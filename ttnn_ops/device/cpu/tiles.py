@@ -1,20 +1,18 @@
 """The inner loops of a product: staged rows of the left operand, times a stretch of one panel."""
 
-import math
-
 from ttnn_ops.core.dtypes import BLOCK_SIZE, DataType
 from ttnn_ops.device.cpu.code import Pointer, Variable
 from ttnn_ops.device.cpu.kernel import KernelCode
-from ttnn_ops.device.cpu.panels import I8, Panels, halves, scale_of
-from ttnn_ops.device.cpu.value import F32, I32, U32, Value
+from ttnn_ops.device.cpu.panels import Panels, halves, quarter
+from ttnn_ops.device.cpu.value import F32, I32, U8, U32, Value
 
 TILE_ROWS = 6
 #: The columns of a block of sums, and the distance between its rows.
-GROUP_COLUMNS = 256
+GROUP_COLUMNS = 512
 SUMS_PITCH = GROUP_COLUMNS + 16
 #: The steps that a row of a thin product takes at once.
 THIN_STRETCH = 2048
-_LINE, _AHEAD = 64, 2048
+_LINE, _AHEAD = 64, 1280
 
 
 def _zeros(k: KernelCode, count: int, lanes: int) -> list[Variable]:
@@ -69,7 +67,7 @@ def add_tiles(
 
 def _fetch_ahead(row: Pointer, nbytes: int) -> None:
     for offset in range(_AHEAD, _AHEAD + nbytes, _LINE):
-        Pointer(row.address, I8).prefetch(offset)
+        Pointer(row.address, U8).prefetch(offset)
 
 
 def _block_row(
@@ -82,9 +80,10 @@ def _block_row(
         for block in range(panels.exponents):
             at = k.size("padded_depth") * block + first + step
             exponents = panel.load(at, BLOCK_SIZE).to(I32)
-            factor = left.load(step, BLOCK_SIZE) * scale_of(k, exponents)
+            factor = left.load(step, BLOCK_SIZE) * (exponents << 23).bitcast(F32)
             factors.store(block * THIN_STRETCH + step, factor)
-            probe.value += k.where(exponents.equals(255), math.nan, factor * 0)
+            # This finds the highest exponent, and any factor that could overflow a sum.
+            probe.value = k.fma(factor * 2.0**44, 0, probe.value)
     totals = _zeros(k, 4, panels.width)
     for unusual in k.either(k.any_lane(probe.value.is_nan())):
         if unusual:
@@ -96,15 +95,18 @@ def _block_row(
                     total.value = k.fma(values, left[step + line], total.value)
             continue
         for step in k.loop(0, count, len(totals)):
-            codes = panels.row(k, panel, first + step, I8)
-            _fetch_ahead(codes, len(totals) * panels.width)
+            row = panels.row(k, panel, first + step, I32)
+            _fetch_ahead(row, 4 * panels.width)
+            words = row.load(0, panels.width)
             for line, total in enumerate(totals):
-                values = codes.load(line * panels.width, panels.width).to(I32).to(F32)
+                values = quarter(words, line).to(F32)
                 scales = [
                     factors[step + (block * THIN_STRETCH + line)].spread(BLOCK_SIZE)
                     for block in range(panels.exponents)
                 ]
                 total.value = k.fma(values, Value.join(scales), total.value)
+        for total in totals:
+            total.value *= 2.0**-30
     return (totals[0].value + totals[1].value) + (totals[2].value + totals[3].value)
 
 
