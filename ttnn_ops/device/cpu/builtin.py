@@ -1,4 +1,7 @@
-"""Python built-ins in the kernel language. An object is an int64, its address."""
+"""Python built-ins in the kernel language. An object is an int64, its address.
+
+Types, lengths, the items of tuples and slots are read in place, as CPython's macros read them.
+"""
 
 import ctypes
 import re
@@ -12,6 +15,13 @@ from ttnn_ops.device.cpu.value import I32, I64, Value
 
 #: CPython's ``METH_O``, and ``METH_FASTCALL | METH_KEYWORDS``.
 ONE_ARGUMENT, ANY_ARGUMENTS = 0x8, 0x82
+
+
+def _slot_offset(kind: type, name: str) -> int:
+    probe: object = object.__new__(kind)
+    setattr(probe, name, mark := object())
+    words = (ctypes.c_ssize_t * (kind.__basicsize__ // 8)).from_address(id(probe))
+    return 8 * list(words).index(id(mark))
 
 
 class PythonCode(Code):
@@ -39,13 +49,28 @@ class PythonCode(Code):
     def drop(self, item: Value) -> None:
         self.call_void("Py_DecRef", item)
 
-    def borrowed(self, item: Value) -> Value:
-        """Give up the reference to an object that something else keeps alive."""
-        self.drop(item)
-        return item
+    def _words(self, item: Value) -> Pointer:
+        """Return an object's words after its header, which ends with its type."""
+        return self.pointer(item + object.__basicsize__, I64)
 
     def type_of(self, item: Value) -> Value:
-        return self.borrowed(self.api("PyObject_Type", item))
+        return self._words(item)[-1]
+
+    def length(self, sequence: Value) -> Value:
+        """Return the length of a list or a tuple."""
+        return self._words(sequence)[0]
+
+    def tuple_items(self, items: Value) -> Pointer:
+        return self.pointer(items + tuple.__basicsize__, I64)
+
+    def slot(self, owner: Value, kind: type, name: str) -> Pointer:
+        """Return the place of one of a class's ``__slots__``. It holds 0 until it is set."""
+        return self.pointer(owner + _slot_offset(kind, name), I64)
+
+    def held(self, item: Value) -> Value:
+        """Take a reference to an object."""
+        self.call_void("Py_IncRef", item)
+        return item
 
     def is_a(self, item: Value, kind: str) -> Value:
         return self.type_of(item).equals(self.known(kind))
@@ -53,19 +78,12 @@ class PythonCode(Code):
     def address_of(self, pointer: Pointer) -> Value:
         return self.emit(I64, f"ptrtoint {pointer.address} to i64")
 
-    def _hand_over(self, item: Value, name: str, *arguments: Value) -> None:
-        status = self.call(name, I32, *arguments, item)
+    def append(self, items: Value, item: Value) -> None:
+        """Add to a list, and give up the reference to the item."""
+        status = self.call("PyList_Append", I32, items, item)
         self.drop(item)
         with self.when(status < 0):
             self.leave(self.index(0))
-
-    def give(self, owner: Value, name: str, item: Value) -> None:
-        """Set an attribute, and give up the reference to its value."""
-        self._hand_over(item, "PyObject_SetAttr", owner, self.known(name))
-
-    def append(self, items: Value, item: Value) -> None:
-        """Add to a list, and give up the reference to the item."""
-        self._hand_over(item, "PyList_Append", items)
 
     def call_with(self, function: Value, *given: Value, dropping: Sequence[Value] = ()) -> Value:
         """Return a call's result, or 0."""

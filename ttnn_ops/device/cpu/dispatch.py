@@ -17,7 +17,7 @@ from ttnn_ops.device.cpu.value import F64, I32, I64, Value
 from ttnn_ops.registry import keys
 from ttnn_ops.registry.intercept import INTERCEPTORS
 from ttnn_ops.registry.operation import Op
-from ttnn_ops.registry.prepare import Route
+from ttnn_ops.registry.prepare import Prepared, Route
 
 #: The tensors of so many operands are noted, for a route that returns or shares one.
 _NOTED = 16
@@ -26,7 +26,7 @@ _DEEPEST = 4
 _OBJECTS = {
     **{f"{name}_marker": marker for name, marker in keys.MARKERS.items()},
     **{f"{kind.__name__.lower()}_type": kind for kind in (Tensor, int, float, bool, list, tuple)},
-    **{name: name for name in ("spec", "cell", "roles", "route")},
+    "roles": "roles",
     "none": None,
     "true": True,
     "false": False,
@@ -48,8 +48,11 @@ def _add(k: PythonCode, items: Value, *added: Value) -> None:
             k.leave(k.index(0))
 
 
-def _attribute(k: PythonCode, owner: Value, name: str) -> Value:
-    return k.borrowed(k.new("PyObject_GetAttr", owner, k.known(name)))
+def _slot(k: PythonCode, tensor: Value, name: str) -> Value:
+    found = k.slot(tensor, Tensor, name)[0]
+    with k.when(found.equals(0)):
+        k.leave(found)
+    return found
 
 
 def _part() -> PythonCode:
@@ -66,16 +69,16 @@ def _part() -> PythonCode:
         k.leave(k.index(1))
 
     with k.when(is_a("tensor")):
-        cell = _attribute(k, value, "cell")
+        cell = _slot(k, value, "cell")
         # The cell of one shard of a mesh's tensor is no list.
         with k.when(~k.is_a(cell, "list_type")):
             k.leave(k.index(0))
         buffer = k.new("PyList_GetItem", cell, 0)
         with k.when(buffer.equals(k.known("none"))):
             k.leave(k.index(0))
-        k.pointer(noted, I64)[k.at_most(k.api("PyList_Size", operands), _NOTED)] = value
+        k.pointer(noted, I64)[k.at_most(k.length(operands), _NOTED)] = value
         _add(k, operands, buffer)
-        done(_attribute(k, value, "spec"))
+        done(_slot(k, value, "spec"))
     with k.when(is_a("float")):
         number = k.call("PyFloat_AsDouble", F64, value)
         with k.when(is_scalar):
@@ -101,13 +104,13 @@ def _part() -> PythonCode:
     for name, matches in (("list", is_a("list")), ("tuple", is_tuple)):
         with k.when(matches & (depth < _DEEPEST)):
             _add(k, parts, k.known(f"{name}_marker"))
-            for index in k.loop(0, k.api(f"Py{name.title()}_Size", value)):
+            for index in k.loop(0, k.length(value)):
                 item = k.new(f"Py{name.title()}_GetItem", value, index)
                 k.new("part", item, k.known("false"), parts, operands, noted, depth + 1)
             done(k.known("end_marker"))
-    before = k.api("PyList_Size", operands)
+    before = k.length(operands)
     k.drop(nothing := k.call_with(k.known("add_key"), value, run_time, parts, operands))
-    with k.when(nothing.differs(0) & k.api("PyList_Size", operands).differs(before)):
+    with k.when(nothing.differs(0) & k.length(operands).differs(before)):
         # Only a number may come this way: a tensor would be neither noted nor checked.
         added = k.api("PyList_GetItem", operands, before)
         k.leave((is_scalar & (k.is_a(added, "int_type") | k.is_a(added, "float_type"))).to(I64))
@@ -119,9 +122,11 @@ def _find() -> PythonCode:
     """Return the route of a call, or 0. It fills the two lists."""
     k = PythonCode("find", 7)
     operation, arguments, count, names, parts, operands, noted = k.arguments
-    roles, total = _attribute(k, operation, "roles"), k.variable(count)
+    roles, total = k.new("PyObject_GetAttr", operation, k.known("roles")), k.variable(count)
+    # The op keeps it alive.
+    k.drop(roles)
     with k.when(names.differs(0)):
-        total.value += k.api("PyTuple_Size", names)
+        total.value += k.length(names)
     _add(k, parts, operation)
     for index in k.loop(0, total.value):
         role = k.variable(k.index(0))
@@ -131,7 +136,7 @@ def _find() -> PythonCode:
                 role.value = k.api("PyDict_GetItem", roles, name)
                 k.drop(name)
             else:
-                name = k.api("PyTuple_GetItem", names, index - count)
+                name = k.tuple_items(names)[index - count]
                 role.value = k.api("PyDict_GetItem", roles, name)
                 _add(k, parts, k.known("keyword_marker"), name)
         value = k.pointer(arguments, I64)[index]
@@ -140,23 +145,20 @@ def _find() -> PythonCode:
         k.new("part", value, run_time, parts, operands, noted, 0)
     key = k.new("PyList_AsTuple", parts)
     entry = k.api("PyDict_GetItemWithError", k.known("entries"), key)
-    with k.when(entry.equals(0)):
-        k.drop(key)
-        k.leave(entry)
-    route = k.api("PyObject_GetAttr", entry, k.known("route"))
+    route = k.variable(k.index(0))
+    with k.when(entry.differs(0)):
+        found = k.slot(entry, Prepared, "route")[0]
+        with k.when(found.differs(k.known("none"))):
+            route.value = k.held(found)
     k.drop(key)
-    with k.when(route.equals(k.known("none"))):
-        k.drop(route)
-        k.leave(k.index(0))
-    k.leave(route)
+    k.leave(route.value)
     return k
 
 
 def _wrap(k: PythonCode, spec: Value, cell: Value) -> Value:
     """Return a new tensor, which takes over the reference to its cell."""
     tensor = k.new("PyType_GenericAlloc", k.known("tensor_type"), 0)
-    k.give(tensor, "cell", cell)
-    k.call("PyObject_SetAttr", I32, tensor, k.known("spec"), spec)
+    k.slot(tensor, Tensor, "cell")[0], k.slot(tensor, Tensor, "spec")[0] = cell, k.held(spec)
     return tensor
 
 
@@ -164,13 +166,12 @@ def _follow() -> PythonCode:
     """Return the result of a call that has a route, or 0."""
     k = PythonCode("follow", 3)
     route, operands, noted = k.arguments
-    kind, run, spec, slot = (k.api("PyTuple_GetItem", route, index) for index in range(4))
-    kind, slot = (k.api("PyLong_AsLongLong", each) for each in (kind, slot))
+    kind, run, spec, slot = (k.tuple_items(route)[index] for index in range(4))
+    kind, slot = (k.api("PyLong_AsSsize_t", each) for each in (kind, slot))
     with k.when(slot >= _NOTED):
         k.leave(k.index(0))
     with k.when(kind.equals(Route.VIEW)):
-        cell = k.new("PyObject_GetAttr", k.pointer(noted, I64)[slot], k.known("cell"))
-        k.leave(_wrap(k, spec, cell))
+        k.leave(_wrap(k, spec, k.held(_slot(k, k.pointer(noted, I64)[slot], "cell"))))
     buffers = k.call_with(run, operands)
     with k.when(buffers.equals(0)):
         k.leave(buffers)
@@ -178,13 +179,11 @@ def _follow() -> PythonCode:
         k.leave(_wrap(k, spec, buffers))
     with k.when(kind.equals(Route.INTO)):
         target = k.pointer(noted, I64)[slot]
-        cell, buffer = _attribute(k, target, "cell"), k.new("PyList_GetItem", buffers, 0)
-        k.call_void("Py_IncRef", buffer)
-        k.call("PyList_SetItem", I32, cell, k.index(0), buffer)
+        cell, buffer = _slot(k, target, "cell"), k.new("PyList_GetItem", buffers, 0)
+        k.call("PyList_SetItem", I32, cell, k.index(0), k.held(buffer))
         k.drop(buffers)
-        k.call_void("Py_IncRef", target)
-        k.leave(target)
-    for index in k.loop(0, k.api("PyList_Size", buffers)):
+        k.leave(k.held(target))
+    for index in k.loop(0, k.length(buffers)):
         cell = k.new("PyList_GetSlice", buffers, index, index + 1)
         tensor = _wrap(k, k.new("PyTuple_GetItem", spec, index + 1), cell)
         k.call("PyList_SetItem", I32, buffers, index, tensor)
@@ -206,7 +205,7 @@ def _repeat(k: PythonCode, noted: Pointer) -> Value:
 def _call() -> PythonCode:
     k = PythonCode("__call__", 4)
     operation, *arguments = k.arguments
-    with k.when(k.api("PyList_Size", k.known("interceptors")).equals(0)):
+    with k.when(k.length(k.known("interceptors")).equals(0)):
         result = _repeat(k, k.local(I64, _NOTED + 1))
         with k.when(result.differs(0)):
             k.leave(result)

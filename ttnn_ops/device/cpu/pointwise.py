@@ -12,13 +12,21 @@ from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.elementary import CpuMath
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, Launch, blocks_of
-from ttnn_ops.device.cpu.value import F32, I64, Value
+from ttnn_ops.device.cpu.value import F32, I64, U16, U32, Value
 from ttnn_ops.device.formula import evaluate, formulas_in, keeps_denormals
 from ttnn_ops.device.view import View, coalesce
 from ttnn_ops.registry.expression import Expression, map_leaves
 
 # Stores that bypass the cache save reading each line before it is overwritten.
 _STREAMING_BYTES = 32 << 20
+#: The formulas that give a bfloat16 value if all of their arguments are such values.
+_CLOSED = frozenset(
+    {
+        *("absolute", "negate", "sign", "relu", "maximum", "minimum", "clamp", "where"),
+        *("floor", "ceil", "trunc", "nearest", "isnan", "isinf", "isfinite", "signbit"),
+        *("eq", "ne", "gt", "ge", "lt", "le", "logical_and", "logical_or", "logical_xor"),
+    }
+)
 
 
 class Walk(enum.Enum):
@@ -102,10 +110,19 @@ def _map(
                     for i in range(1, len(lines))
                 ]
                 result = compute(k, expression, values, dtypes[0])
-                stored = lines[0].rounded(result, exact=keeps_denormals(expression))
+                if set(dtypes) == {DataType.BFLOAT16} and _needs_no_rounding(expression):
+                    stored = (result.bitcast(U32) >> 16).to(U16)
+                else:
+                    stored = lines[0].rounded(result, exact=keeps_denormals(expression))
                 _store(k, lines[0].raw + at[0], stored, mask)
     with k.when(k.size("streams").differs(0)):
         k.statement("fence seq_cst")
+
+
+def _needs_no_rounding(expression: Expression) -> bool:
+    if isinstance(expression, Leaf):
+        return expression.is_array
+    return expression.formula in _CLOSED and all(map(_needs_no_rounding, expression.arguments))
 
 
 def _store(k: KernelCode, address: Pointer, value: Value, mask: Value | None) -> None:

@@ -87,6 +87,9 @@ class CpuProgram(Program):
             if slot in launch.slots and (written or (writes and not in_step)):
                 return None
             written |= writes
+        # A line that has just been read is in the cache, so to bypass that gains nothing.
+        cached = {"streams": False} if any(slot in each.slots for each in launches) else {}
+        launches = [replace(each, arguments=each.arguments | cached) for each in launches]
         return launches if seeded == slot else None
 
     def pack(self, target: View, source: View) -> None:

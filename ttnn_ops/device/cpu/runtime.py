@@ -27,8 +27,8 @@ PROGRAM_HEADER, LAUNCH_HEADER = 5, 4
 _OPENMP = ("GOMP_parallel", "omp_get_num_threads", "omp_get_thread_num")
 _OBJECTS = {
     "address": "address",
-    "block": "block",
     "buffer_type": allocator.CpuBuffer,
+    "pooled_type": allocator.PooledBuffer,
     "int_type": int,
     "float_type": float,
 }
@@ -58,18 +58,18 @@ def _worker() -> Code:
 
 
 def _small_buffer(k: PythonCode, size: Value) -> Value:
-    nbytes = k.api("PyLong_AsLongLong", size) + allocator.SPARE_BYTES
+    nbytes = k.api("PyLong_AsSsize_t", size) + allocator.SPARE_BYTES
     block = k.new("PyBytes_FromStringAndSize", 0, nbytes)
     start = (k.api("PyBytes_AsString", block) + (allocator.ALIGNMENT - 1)) & -allocator.ALIGNMENT
     buffer = k.new("PyType_GenericAlloc", k.known("buffer_type"), 0)
-    k.give(buffer, "block", block)
-    k.give(buffer, "address", k.new("PyLong_FromLongLong", start))
+    k.slot(buffer, allocator.CpuBuffer, "block")[0] = block
+    k.slot(buffer, allocator.CpuBuffer, "address")[0] = k.new("PyLong_FromLongLong", start)
     return buffer
 
 
 def _allocate(k: PythonCode, sources: Value, operands: Value) -> None:
-    for index in k.loop(0, k.api("PyTuple_Size", sources)):
-        source, made = k.api("PyTuple_GetItem", sources, index), k.variable(k.index(0))
+    for index in k.loop(0, k.length(sources)):
+        source, made = k.tuple_items(sources)[index], k.variable(k.index(0))
         for small in k.either(k.is_a(source, "int_type")):
             made.value = (
                 _small_buffer(k, source)
@@ -84,14 +84,19 @@ def _fill_frame(k: PythonCode, frame: Pointer, operand: Value, failed: Callable[
     is_int = k.is_a(operand, "int_type")
     for is_number in k.either(is_int | k.is_a(operand, "float_type")):
         if not is_number:
-            address = k.new("PyObject_GetAttr", operand, k.known("address"), failed=failed)
-            frame[0] = k.api("PyLong_AsLongLong", address)
-            k.drop(address)
+            for plain in k.either(k.is_a(operand, "buffer_type") | k.is_a(operand, "pooled_type")):
+                address = (
+                    k.held(k.slot(operand, allocator.CpuBuffer, "address")[0])
+                    if plain
+                    else k.new("PyObject_GetAttr", operand, k.known("address"), failed=failed)
+                )
+                frame[0] = k.api("PyLong_AsSsize_t", address)
+                k.drop(address)
             continue
         number = k.call("PyFloat_AsDouble", F64, operand)
         frame[0], frame[1] = number.to(I64), number.bitcast(I64)
         with k.when(is_int):
-            frame[0] = k.api("PyLong_AsLongLong", operand)
+            frame[0] = k.api("PyLong_AsSsize_t", operand)
 
 
 def _launch_all(k: Code, program: Pointer, frame: Pointer) -> Value:
@@ -115,11 +120,11 @@ def _launch_all(k: Code, program: Pointer, frame: Pointer) -> Value:
 def _run() -> Code:
     k = PythonCode("run", 2)
     state, operands = k.arguments
-    words, sources, fail = (k.api("PyTuple_GetItem", state, index) for index in range(3))
+    words, sources, fail = (k.tuple_items(state)[index] for index in range(3))
     program = k.pointer(k.api("PyBytes_AsString", words), I64)
     _allocate(k, sources, operands)
 
-    memory = k.api("PyMem_Malloc", (2 * k.api("PyList_Size", operands) + FIRST_OPERAND_WORD) * 8)
+    memory = k.api("PyMem_Malloc", (2 * k.length(operands) + FIRST_OPERAND_WORD) * 8)
     with k.when(memory.equals(0)):
         k.leave(k.api("PyErr_NoMemory"))
     frame, running = k.pointer(memory, I64), k.pointer(k.known("running"), I64)

@@ -24,8 +24,6 @@ from ttnn_ops.device.cpu.target import host_target
 from ttnn_ops.device.view import View
 
 _FLOATS = (DataType.FLOAT32, DataType.BFLOAT16)
-#: From this size on, a torch tensor gets pooled memory, which spares it the page faults.
-_POOLED_TENSOR = 1 << 20
 
 
 @functools.lru_cache(maxsize=1024)
@@ -72,10 +70,9 @@ def fetch(buffer: Any, spec: TensorSpec) -> torch.Tensor | None:
     dtype = DataType.FLOAT32 if spec.dtype.is_block else spec.dtype
     nbytes = spec.volume * dtype.bits // 8
     if dtype is spec.dtype and nbytes < POOLED_BYTES:
-        values = torch.empty(spec.shape, dtype=dtype.torch_dtype, device="cpu")
+        values = torch.empty(tuple(spec.shape), dtype=dtype.torch_dtype, device="cpu")
         ctypes.memmove(values.data_ptr(), buffer.address, nbytes)
         return values
-    if dtype is spec.dtype and nbytes < _POOLED_TENSOR:
-        return None
+    # The tensor keeps the pooled memory, which spares it the page faults.
     (copy,) = _copier(spec.dtype, dtype, tuple(spec.shape), None)([buffer])
     return copy.read(nbytes).view(dtype.torch_dtype).view(spec.shape)

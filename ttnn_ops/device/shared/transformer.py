@@ -42,5 +42,9 @@ def join_heads(plan: Plan[Tensor], program: Program) -> None:
 @experimental_heads.nlp_concat_heads_decode.kernel(EVERY_BACKEND)
 def join_heads_decode(plan: Plan[tuple[Tensor, int]], program: Program) -> None:
     tensor, heads = plan.attributes
+    unpadded = plan.output.volume == tensor.spec.volume and heads == tensor.shape[2]
+    if unpadded and plan.output.dtype is tensor.dtype and not tensor.dtype.is_block:
+        program.lend(tensor)
+        return
     target = program.write().reshape((1, plan.output.shape[2], heads, tensor.shape[3]))
     program.surround(target, program.read(tensor).take(2, range(heads)), [0] * 4, 0)

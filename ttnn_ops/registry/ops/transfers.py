@@ -1,5 +1,6 @@
 """Moving tensors between torch, the host and devices, and freeing them."""
 
+import functools
 from types import EllipsisType
 from typing import Any
 
@@ -86,12 +87,24 @@ def from_torch(
             raise ArgumentError(f"tensor has shape {tuple(values.shape)}; spec is {spec}")
         dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
     chosen = dtype or default_dtype(values)
-    spec = TensorSpec(shards[0].shape, chosen, layout or default_layout(chosen))
-    spec = placed(spec, device if mapper is None else mapper.target(device), memory_config)
-    check_fits_memory(spec.nbytes * len(set(shards)))
+    _check_place(device, memory_config)
+    spec = _spec(shards[0].shape, chosen, layout, memory_config, device)
+    check_fits_memory(spec.nbytes * (1 if mapper is None else len(set(shards))))
     if dtype is None and not chosen.is_float and values.numel():
         _check_unchanged(values, chosen)
     return wrap(spec, [store(values, spec) if mapper is None else store_shards(shards, spec)])
+
+
+@functools.lru_cache(256)
+def _spec(
+    shape: torch.Size,
+    dtype: DataType,
+    layout: Layout | None,
+    config: MemoryConfig | None,
+    device: Device | None,
+) -> TensorSpec:
+    """A spec lives only as long as something holds it, and is slow to make."""
+    return placed(TensorSpec(shape, dtype, layout or default_layout(dtype)), device, config)
 
 
 def default_dtype(tensor: Any) -> DataType:
@@ -245,9 +258,13 @@ def _moved(tensor: Tensor, device: Device | None, memory_config: MemoryConfig | 
     return wrap(spec, [buffer])
 
 
-def placed(spec: TensorSpec, device: Device | None, config: MemoryConfig | None) -> TensorSpec:
+def _check_place(device: Device | None, config: MemoryConfig | None) -> None:
     check_argument("device", device, Device | None)
     check_argument("memory_config", config, MemoryConfig | None)
     if device is not None and not device.is_open:
         raise ArgumentError(f"device is {device}: the device was closed")
+
+
+def placed(spec: TensorSpec, device: Device | None, config: MemoryConfig | None) -> TensorSpec:
+    _check_place(device, config)
     return TensorSpec(spec.shape, spec.dtype, spec.layout, config or spec.memory_config, device)

@@ -22,11 +22,14 @@ from ttnn_ops.device.cpu.panels import packed
 from ttnn_ops.device.cpu.product import Product, Walk, choose_panels
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import RUN
-from ttnn_ops.device.cpu.value import F32
+from ttnn_ops.device.cpu.value import F32, I64
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.fusion import fusible
 from ttnn_ops.registry.ops import conv_pool as ops
 from ttnn_ops.registry.ops.conv_pool_windows import Axis
+
+#: The results of a depthwise convolution that share each load of the weight.
+_PIXELS = 4
 
 
 class Slide(NamedTuple):
@@ -158,19 +161,29 @@ def _convolve_channels(k: KernelCode, dtype: DataType, epilogue: Epilogue) -> No
     image, weight = k.array("image", dtype), k.buffer("weight", F32)
     offsets, taps, channels = k.table("offsets"), k.size("taps"), k.size("channels")
     zero = k.constant(0, F32.times(k.lanes))
+    sums, places = k.local(F32, _PIXELS * k.lanes), k.local(I64, _PIXELS)
     for task in k.tasks():
-        for row in k.loop(*k.block(task, k.size("block_rows"), k.size("rows"))):
-            corner, target = k.offsets("corners", row, 2)
+        top, bottom = k.block(task, k.size("block_rows"), k.size("rows"))
+        for row in k.loop(top, bottom, _PIXELS):
+            corners = []
+            for line in range(_PIXELS):
+                corner, places[line] = k.offsets("corners", k.at_most(row + line, bottom - 1), 2)
+                corners.append(image + corner)
             for at, mask in k.vectors(0, channels, k.lanes):
-                total = k.variable(zero)
+                for line in range(_PIXELS):
+                    sums.store(line * k.lanes, zero)
                 for first in k.loop(0, taps, RUN):
-                    part = k.variable(zero)
+                    parts = [k.variable(zero) for _ in corners]
                     for tap in k.loop(first, k.at_most(first + RUN, taps)):
-                        pixel = image.load(corner + offsets[tap] + at, k.lanes, mask)
                         factor = weight.load(tap * channels + at, k.lanes, mask)
-                        part.value = k.fma(pixel, factor, part.value)
-                    total.value += part.value
-                epilogue.store(k, total.value, target + at, at, mask)
+                        for pixel, part in zip(corners, parts, strict=True):
+                            values = pixel.load(offsets[tap] + at, k.lanes, mask)
+                            part.value = k.fma(values, factor, part.value)
+                    for line, part in enumerate(parts):
+                        sums.store(line * k.lanes, sums.load(line * k.lanes, k.lanes) + part.value)
+                for index in k.loop(0, k.at_most(bottom - row, _PIXELS)):
+                    total = sums.load(index * k.lanes, k.lanes)
+                    epilogue.store(k, total, places[index] + at, at, mask)
 
 
 def _depthwise(program: CpuProgram, layer: ops.Convolution, phase: Phase, ending: Ending) -> None:
@@ -180,7 +193,7 @@ def _depthwise(program: CpuProgram, layer: ops.Convolution, phase: Phase, ending
         inner.copy(inner.write(), phase.filters.view(inner, source).permute((1, 2, 3, 4, 0)))
 
     spec = TensorSpec((*map(len, phase.filters.taps), 1, 1, channels), DataType.FLOAT32)
-    block_rows = blocks_of(TASK_ELEMENTS, channels)
+    block_rows = _PIXELS * blocks_of(TASK_ELEMENTS, _PIXELS * channels)
     program.launch(
         _convolve_channels(phase.image.dtype, ending.epilogue),
         tasks=blocks_of(rows, block_rows),

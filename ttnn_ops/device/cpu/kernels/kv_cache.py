@@ -3,6 +3,7 @@
 from functools import partial
 
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel
+from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.positions import (
     cache_arguments,
     cache_row,
@@ -21,17 +22,18 @@ from ttnn_ops.registry.plan import Plan
 
 @kernel
 def _place_rows(k: KernelCode, paged: bool, may_idle: bool, writes: bool) -> None:
-    """A task is one head, so that writes to one row keep their order on any number of threads."""
+    """A task is some tokens of one head. Writes that may meet share a task, to keep order."""
     source, target, row_bytes = k.buffer("source", U8), k.buffer("target", U8), k.size("row_bytes")
     user_step, head_step, token_step = map(k.size, ("user_step", "head_step", "token_step"))
-    for head in k.tasks():
+    for task in k.tasks():
+        head, part = task // k.size("parts"), task % k.size("parts")
         for user in k.loop(0, k.size("users")):
             owner, start = k.buffer("owners", I64)[user], k.buffer("starts", I64)[user]
             with k.when(start.differs(ops.IDLE) if may_idle else start.equals(start)):
                 require(k, "position", start, k.size("start_limit"), user)
                 require(k, "user", owner, k.size("owner_limit"), user)
                 first = (user + k.size("first_user")) * user_step + head * head_step
-                for token in k.loop(0, k.size("tokens")):
+                for token in k.loop(*k.block(part, k.size("part_tokens"), k.size("tokens"))):
                     row = cache_row(k, paged, owner, head, (start + token) % k.size("period"))
                     line = source + (first + token * token_step) * row_bytes
                     if writes:
@@ -76,5 +78,9 @@ def write(plan: Plan[ops.Write], program: CpuProgram) -> None:
     )
     program.checks_first = True
     variant = partial(_place_rows, table is not None, may_idle)
-    program.launch(variant(False), 1, len(users) * tokens, **arguments)
-    program.launch(variant(True), cache.shape[1], rows.logical_volume(), **arguments)
+    program.launch(variant(False), 1, len(users) * tokens, parts=1, part_tokens=tokens, **arguments)
+    apart = len(users) == 1 and table is None and not period
+    part = max(1, TASK_ELEMENTS // max(1, cache.shape[3]) if apart else tokens)
+    arguments |= {"parts": blocks_of(tokens, part), "part_tokens": part}
+    tasks = cache.shape[1] * blocks_of(tokens, part)
+    program.launch(variant(True), tasks, rows.logical_volume(), **arguments)

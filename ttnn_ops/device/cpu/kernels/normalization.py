@@ -1,11 +1,13 @@
 """Softmax, layer norm and RMS norm."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.arrange import softmax_views
 from ttnn_ops.device.cpu.array import Array
+from ttnn_ops.device.cpu.code import Index, Pointer
 from ttnn_ops.device.cpu.elementary import CpuMath
 from ttnn_ops.device.cpu.kernel import KernelCode, kernel, offset_table
 from ttnn_ops.device.cpu.launch import blocks_of
@@ -18,7 +20,11 @@ from ttnn_ops.registry.plan import Plan
 
 # Rows up to this long keep their exponentials on the stack; longer ones compute them twice.
 _KEPT_ROW = 1 << 15
-_COLUMN_BLOCK = 512
+_KEPT_BLOCK = 1 << 16
+_COLUMN_BLOCK, _NARROWEST_KEPT = 512, 64
+#: A column adds so many terms in float32 before its sum moves on in float64.
+_COLUMN_RUN = 16
+_ROWS_AHEAD = 8
 
 
 @kernel
@@ -68,36 +74,52 @@ def _softmax_rows(
 
 
 @kernel
-def _softmax_columns(k: KernelCode, source_dtype: DataType, target_dtype: DataType) -> None:
+def _softmax_columns(
+    k: KernelCode, source_dtype: DataType, target_dtype: DataType, keep: bool
+) -> None:
     source, target = k.array("source", source_dtype), k.array("target", target_dtype)
     length, inner, blocks, lanes = k.size("length"), k.size("inner"), k.size("blocks"), k.lanes
-    m = CpuMath(k, precise=target_dtype is not DataType.BFLOAT16)
-    peaks, scales = k.local(F32, _COLUMN_BLOCK), k.local(F32, _COLUMN_BLOCK)
-    totals = k.local(F64, _COLUMN_BLOCK)
+    m, pitch = CpuMath(k, precise=target_dtype is not DataType.BFLOAT16), k.size("block_columns")
+    peaks, sums = k.local(F32, _COLUMN_BLOCK), k.local(F32, _COLUMN_BLOCK)
+    totals, kept = k.local(F64, _COLUMN_BLOCK), k.local(F32, _KEPT_BLOCK if keep else 1)
+    zero = k.constant(0, F32.times(lanes))
+
+    def cells(first: Index, end: Value) -> Iterator[tuple[Value, Value | None, Value, Pointer]]:
+        for row in k.loop(first, end):
+            for at, mask in k.vectors(0, width, lanes):
+                yield at, mask, corner + row * inner + at, kept + (row * pitch + at)
+
+    def weight(at: Value, x: Value) -> Value:
+        result: Value = m.exp_of_negative(x - peaks.load(at, lanes))
+        return result
+
     for task in k.tasks():
-        left, right = k.block(task % blocks, k.size("block_columns"), inner)
+        left, right = k.block(task % blocks, pitch, inner)
         corner, width = task // blocks * length * inner + left, right - left
         for at in k.loop(0, width, lanes):
             peaks.store(at, k.constant(-math.inf, F32.times(lanes)))
-            totals.store(at, k.constant(0, F64.times(lanes)))
-        for stage in ("peak", "total", "result"):
-            for row in k.loop(0, length):
-                for at, mask in k.vectors(0, width, lanes):
-                    position = corner + row * inner + at
-                    x, peak = source.load(position, lanes, mask), peaks.load(at, lanes)
-                    if stage == "peak":
-                        peaks.store(at, k.at_least(peak, x))
-                    elif stage == "total":
-                        totals.store(
-                            at, totals.load(at, lanes) + m.exp_of_negative(x - peak).to(F64)
-                        )
-                    else:
-                        target.store(
-                            position, m.exp_of_negative(x - peak) * scales.load(at, lanes), mask
-                        )
-            if stage == "total":
-                for at in k.loop(0, width, lanes):
-                    scales.store(at, 1 / totals.load(at, lanes).to(F32))
+            totals.store(at, zero.to(F64))
+            sums.store(at, zero)
+        for at, mask, position, held in cells(0, length):
+            (source + position).raw.prefetch(_ROWS_AHEAD * inner)
+            x = source.load(position, lanes, mask)
+            peaks.store(at, k.at_least(peaks.load(at, lanes), x))
+            if keep:
+                held.store(0, x)
+        for first in k.loop(0, length, _COLUMN_RUN):
+            for at, mask, position, held in cells(first, k.at_most(first + _COLUMN_RUN, length)):
+                x = weight(at, held.load(0, lanes) if keep else source.load(position, lanes, mask))
+                sums.store(at, sums.load(at, lanes) + x)
+                if keep:
+                    held.store(0, x)
+            for at in k.loop(0, width, lanes):
+                totals.store(at, totals.load(at, lanes) + sums.load(at, lanes).to(F64))
+                sums.store(at, zero)
+        for at in k.loop(0, width, lanes):
+            sums.store(at, 1 / totals.load(at, lanes).to(F32))
+        for at, mask, position, held in cells(0, length):
+            x = held.load(0, lanes) if keep else weight(at, source.load(position, lanes, mask))
+            target.store(position, x * sums.load(at, lanes), mask)
 
 
 def softmax_view(
@@ -122,12 +144,15 @@ def softmax_view(
         mask_rows = offset_table(*coalesce(shape[:-1], [mask.expand(shape).strides[:-1]]))
     outer, length, inner = math.prod(shape[:dim]), shape[dim], math.prod(shape[dim + 1 :])
     block_columns = _COLUMN_BLOCK if outer > 7 else min(_COLUMN_BLOCK, 32 * blocks_of(inner, 64))
+    fitting = _KEPT_BLOCK // max(1, length) // 32 * 32
+    keep = fitting >= min(block_columns, _NARROWEST_KEPT)
+    block_columns = min(block_columns, fitting) if keep else block_columns
     blocks = blocks_of(inner, block_columns)
     if inner == 1:
         options = length <= _KEPT_ROW, scale is not None, None if mask is None else mask.dtype
         variant = _softmax_rows(source.dtype, target.dtype, *options)
     else:
-        variant = _softmax_columns(source.dtype, target.dtype)
+        variant = _softmax_columns(source.dtype, target.dtype, keep)
     program.launch(
         variant,
         tasks=outer * blocks,

@@ -44,7 +44,8 @@ _AXES = ("user", "head", "token", "key")
 class Variant(NamedTuple):
     #: The dtypes of the query, key, value and target, and of the mask and sink if there are any.
     dtypes: tuple[tuple[str, DataType], ...]
-    few_rows: bool
+    #: If scores are dot products, the rows that a task computes: 1, 2 or 4. Otherwise 0.
+    few_rows: int
     paged: bool
     positioned: bool
     segmented: bool
@@ -59,7 +60,7 @@ class _Task:
         self.k, self.variant, self.math = k, variant, CpuMath(k, precise=True)
         self.arrays = {name: k.array(name, dtype) for name, dtype in variant.dtypes}
         self.width = _FEW_ROWS if variant.few_rows else k.lanes
-        self.unroll = k.target.registers // 4
+        self.unroll = min(k.lanes, k.target.registers // 4)
         self.key_pitch, self.value_pitch = k.size("key_pitch"), k.size("value_pitch")
         self.keys, self.values = (k.local(F32, _KEYS * _LARGEST_HEAD) for _ in range(2))
         self.scores = k.local(F32, (_KEYS + self.unroll) * self.width)
@@ -176,7 +177,8 @@ class _Task:
     def _dot_products(self, count: Value) -> None:
         k, lanes = self.k, self.k.target.lanes
         for index in k.loop(0, count):
-            totals = [self._zeros(lanes) for _ in range(self.width)]
+            self.scores.store(index * self.width, k.constant(0, F32.times(self.width)))
+            totals = [self._zeros(lanes) for _ in range(self.variant.few_rows)]
             for at in k.loop(0, self.key_pitch, lanes):
                 key = self.keys.load(index * self.key_pitch + at, lanes)
                 for row, total in enumerate(totals):
@@ -253,7 +255,11 @@ class _Task:
 
     def _gather(self, count: Value, finite: bool) -> None:
         """Add the weighted values to the sums."""
-        k, lanes, height = self.k, self.k.lanes, min(self.width, self.unroll) if finite else 1
+        k, lanes, height = (
+            self.k,
+            self.k.lanes,
+            (self.variant.few_rows or self.unroll) if finite else 1,
+        )
         add = KernelCode.fma if finite else _add_unbounded
         for top in k.loop(0, self.rows, height):
             for at in k.loop(0, self.value_pitch, lanes):
@@ -354,7 +360,7 @@ def attend(plan: Plan[ops.Attention], program: CpuProgram) -> None:
         arguments |= zip((f"{name}_{axis}" for axis in _AXES), views[name].strides, strict=True)
     (users, heads, tokens), kv_heads = attention.shape, attention.key.shape[1]
     rows = heads // kv_heads * tokens
-    few_rows = rows <= max(_FEW_ROWS, lanes // 4)
+    few_rows = (rows if rows < 3 else _FEW_ROWS) if rows <= max(_FEW_ROWS, lanes // 4) else 0
     # Short tasks keep many threads busy where there are few heads.
     most = _ROWS if users * kv_heads * rows >= 8 * _ROWS else lanes
     block_rows = _FEW_ROWS if few_rows else most
