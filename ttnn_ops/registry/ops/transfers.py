@@ -87,6 +87,7 @@ def from_torch(
             raise ArgumentError(f"tensor has shape {tuple(values.shape)}; spec is {spec}")
         dtype, layout, memory_config = spec.dtype, spec.layout, spec.memory_config
     chosen = dtype or default_dtype(values)
+    device = device if mapper is None else mapper.target(device)
     _check_place(device, memory_config)
     spec = _spec(shards[0].shape, chosen, layout, memory_config, device)
     check_fits_memory(spec.nbytes * (1 if mapper is None else len(set(shards))))

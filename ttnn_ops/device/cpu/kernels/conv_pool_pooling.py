@@ -8,6 +8,7 @@ from ttnn_ops.core.dtypes import DataType
 from ttnn_ops.device.cpu.array import Array
 from ttnn_ops.device.cpu.code import Pointer
 from ttnn_ops.device.cpu.kernel import Kernel, KernelCode, kernel
+from ttnn_ops.device.cpu.kernels.reduction import reduce_view
 from ttnn_ops.device.cpu.launch import TASK_ELEMENTS, blocks_of
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import LARGER, RUN
@@ -144,6 +145,12 @@ def max_pool2d(plan: Plan[ops.Pool], program: CpuProgram) -> None:
 @ops.global_avg_pool2d.kernel(CPU)
 def average_pool(plan: Plan[ops.Pool], program: CpuProgram) -> None:
     pool = plan.attributes
+    batch, height, width = pool.sizes
+    whole = [[ops.Window(range(size), size)] for size in (height, width)]
+    image, shape = program.read(pool.image), (batch, height * width, pool.channels)
+    if [pool.rows, pool.columns] == whole and not pool.divisor and image.volume == math.prod(shape):
+        reduce_view(program, program.write(), image.reshape(shape), [1], averages=True)
+        return
     sides = (
         max((len(each.pixels) for each in axis), default=0) for axis in (pool.rows, pool.columns)
     )
