@@ -26,14 +26,16 @@ class Convolution:
     """A transformers convolution layer, with its batch norm folded into the weight and a bias."""
 
     def __init__(self, layer: Any, device: ttnn.Device, dtype: ttnn.DataType) -> None:
-        self.convolution, norm = layer.convolution, layer.normalization
+        convolution, norm = layer.convolution, layer.normalization
         scale = norm.weight / (norm.running_var + norm.eps).sqrt()
-        weight = ttnn.from_torch(self.convolution.weight * scale.reshape(-1, 1, 1, 1), dtype)
+        weight = ttnn.from_torch(convolution.weight * scale.reshape(-1, 1, 1, 1), dtype)
         bias = ttnn.from_torch(norm.bias - norm.running_mean * scale, ttnn.float32)
         self.weight = ttnn.prepare_conv_weights(weight, device=device)
         self.bias = ttnn.prepare_conv_bias(bias, device=device)
         rectifies = isinstance(getattr(layer, "activation", None), torch.nn.ReLU)
         self.config = ttnn.Conv2dConfig(activation="relu" if rectifies else None)
+        names = ("out_channels", "kernel_size", "stride", "padding")
+        self.sizes = {name: getattr(convolution, name) for name in names}
 
     def __call__(self, x: ttnn.Tensor) -> ttnn.Tensor:
         batch, height, width, channels = x.shape
@@ -42,15 +44,12 @@ class Convolution:
             weight_tensor=self.weight,
             bias_tensor=self.bias,
             in_channels=channels,
-            out_channels=self.convolution.out_channels,
             batch_size=batch,
             input_height=height,
             input_width=width,
-            kernel_size=self.convolution.kernel_size,
-            stride=self.convolution.stride,
-            padding=self.convolution.padding,
             conv_config=self.config,
             return_output_dim=True,
+            **self.sizes,
         )
         return ttnn.reshape(pixels, (batch, *size, -1))
 

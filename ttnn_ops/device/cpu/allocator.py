@@ -37,9 +37,21 @@ class SizeClass:
         self.nbytes = nbytes
         self.free: list[Block] = []
         self.keep = 0 if nbytes > _SMALL_BYTES else max(8, min(256, _SMALL_BYTES // nbytes))
+        #: Whether its free blocks were dropped to make room, and whether it was wanted after that.
+        self._dropped = self._recurs = False
+
+    def _drop_passing_sizes(self) -> None:
+        """Free what is cached of sizes that may never come again, as those of loading a model."""
+        self._recurs = self._dropped
+        for each in list(_CLASSES.values()):
+            if each.free and not each._recurs:
+                each.free.clear()
+                each._dropped = True
 
     def new_block(self) -> Block:
         check_fits_memory(self.nbytes)
+        if self.nbytes >= POOLED_BYTES:
+            self._drop_passing_sizes()
         try:
             # numpy asks for huge pages on large arrays.
             memory = numpy.empty(self.nbytes + SPARE_BYTES, numpy.uint8)

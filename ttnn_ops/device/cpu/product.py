@@ -99,11 +99,6 @@ class _Group:
         else:
             base, size = k.buffer("b", U8) + self.b, k.size("panel_bytes")
             panel = base + number * size
-            if mode is Mode.THIN:
-                for row in k.loop(0, self.rows):
-                    line, total = self.left + row * self.pitch, sums + row * SUMS_PITCH
-                    tiles.add_row(k, total, line, panels, panel, first, end - first)
-                return
             if panels.dtype is (DataType.BFLOAT16 if mode is Mode.PAIRS else DataType.FLOAT32):
                 right = panels.row(k, panel, first, right.element)
             else:
@@ -116,13 +111,31 @@ class _Group:
         block = (sums, self.left, self.pitch, right, self.width, self.staged_rows)
         tiles.add_tiles(k, *block, steps, first.equals(0), ahead)
 
+    def _multiply_thin(self, first: Value, end: Value) -> None:
+        k, (start, stop) = self.k, self.panels
+        half = (stop - start + 1) >> 1
+        for number in k.loop(start, start + half):
+            # The last of an odd number of panels is its own partner.
+            numbers = number, k.where(number + half < stop, number + half, number)
+            pair = [k.buffer("b", U8) + (self.b + each * k.size("panel_bytes")) for each in numbers]
+            for row in k.loop(0, self.rows):
+                left = self.left + row * self.pitch
+                totals = tiles.thin_row(k, self.variant.panels, left, pair, first, end - first)
+                sums = self.sums + (row * SUMS_PITCH + (number - start) * self.width)
+                tiles.add_to(k, sums, {0: totals[0]}, first.equals(0))
+                with k.when(number + half < stop):
+                    tiles.add_to(k, sums + half * self.width, {0: totals[1]}, first.equals(0))
+
     def emit(self) -> None:
         k, depth = self.k, self.k.size("depth")
         for first in k.loop(0, k.at_least(depth, 1), self.stretch):
             end = k.at_most(first + self.stretch, depth)
             self._stage(first, end)
-            for number in k.loop(*self.panels):
-                self._multiply(number, first, end)
+            if self.variant.mode is Mode.THIN:
+                self._multiply_thin(first, end)
+            else:
+                for number in k.loop(*self.panels):
+                    self._multiply(number, first, end)
         left = self.panels[0] * self.width
         count = k.at_most(self.panels[1] * self.width, k.size("columns")) - left
         for row in k.loop(0, self.rows):

@@ -1,10 +1,13 @@
 """The inner loops of a product: staged rows of the left operand, times a stretch of one panel."""
 
-from ttnn_ops.core.dtypes import BLOCK_SIZE, DataType
+import itertools
+from collections.abc import Sequence
+
+from ttnn_ops.core.dtypes import BLOCK_SIZE
 from ttnn_ops.device.cpu.code import Pointer, Variable
 from ttnn_ops.device.cpu.kernel import KernelCode
 from ttnn_ops.device.cpu.panels import Panels, halves, quarter
-from ttnn_ops.device.cpu.value import F32, I32, U8, U32, Value
+from ttnn_ops.device.cpu.value import F32, I32, U32, Value
 
 TILE_ROWS = 6
 #: The columns of a block of sums, and the distance between its rows.
@@ -19,7 +22,7 @@ def _zeros(k: KernelCode, count: int, lanes: int) -> list[Variable]:
     return [k.variable(k.constant(0, F32.times(lanes))) for _ in range(count)]
 
 
-def _add_to(k: KernelCode, sums: Pointer, totals: dict[int, Value], first: Value) -> None:
+def add_to(k: KernelCode, sums: Pointer, totals: dict[int, Value], first: Value) -> None:
     for fresh in k.either(first):
         for at, total in totals.items():
             sums.store(at, total if fresh else total + sums.load(at, total.type.lanes))
@@ -62,79 +65,87 @@ def add_tiles(
                     index // vectors * SUMS_PITCH + index % vectors * lanes: total.value
                     for index, total in enumerate(totals)
                 }
-                _add_to(k, sums + row * SUMS_PITCH, found, first)
+                add_to(k, sums + row * SUMS_PITCH, found, first)
 
 
-def _fetch_ahead(row: Pointer, nbytes: int) -> None:
-    for offset in range(_AHEAD, _AHEAD + nbytes, _LINE):
-        Pointer(row.address, U8).prefetch(offset)
+def _streamed(k: KernelCode, panels: Panels, panel: Pointer, row: Value) -> Value:
+    """Load a word for each column, and ask for what follows."""
+    words = panels.row(k, panel, row, U32)
+    for offset in range(_AHEAD, _AHEAD + 4 * panels.width, _LINE):
+        words.prefetch(offset // 4)
+    return words.load(0, panels.width)
 
 
-def _block_row(
-    k: KernelCode, panels: Panels, left: Pointer, panel: Pointer, first: Value, count: Value
-) -> Value:
-    """A block's scale goes into the left operand, so that a weight costs one conversion."""
-    factors = k.local(F32, panels.exponents * THIN_STRETCH)
-    (probe,) = _zeros(k, 1, BLOCK_SIZE)
-    for step in k.loop(0, count, BLOCK_SIZE):
-        for block in range(panels.exponents):
-            at = k.size("padded_depth") * block + first + step
-            exponents = panel.load(at, BLOCK_SIZE).to(I32)
-            factor = left.load(step, BLOCK_SIZE) * (exponents << 23).bitcast(F32)
-            factors.store(block * THIN_STRETCH + step, factor)
-            # This finds the highest exponent, and any factor that could overflow a sum.
-            probe.value = k.fma(factor * 2.0**44, 0, probe.value)
-    totals = _zeros(k, 4, panels.width)
-    for unusual in k.either(k.any_lane(probe.value.is_nan())):
-        if unusual:
-            exact = k.local(F32, 2 * panels.width)
-            for step in k.loop(0, count, 2):
-                panels.widen(k, exact, panel, first + step, first + step + 2)
-                for line, total in enumerate(totals[:2]):
-                    values = exact.load(line * panels.width, panels.width)
-                    total.value = k.fma(values, left[step + line], total.value)
-            continue
-        for step in k.loop(0, count, len(totals)):
-            row = panels.row(k, panel, first + step, I32)
-            _fetch_ahead(row, 4 * panels.width)
-            words = row.load(0, panels.width)
-            for line, total in enumerate(totals):
-                values = quarter(words, line).to(F32)
-                scales = [
-                    factors[step + (block * THIN_STRETCH + line)].spread(BLOCK_SIZE)
-                    for block in range(panels.exponents)
-                ]
-                total.value = k.fma(values, Value.join(scales), total.value)
-        for total in totals:
-            total.value *= 2.0**-30
-    return (totals[0].value + totals[1].value) + (totals[2].value + totals[3].value)
-
-
-def _float_row(
-    k: KernelCode, panels: Panels, left: Pointer, panel: Pointer, first: Value, count: Value
-) -> Value:
-    totals = _zeros(k, 1 if panels.dtype is DataType.FLOAT32 else 2, panels.width)
-    for step in k.loop(0, count, len(totals)):
-        row = panels.row(k, panel, first + step, U32)
-        _fetch_ahead(row, 4 * panels.width)
-        words = row.load(0, panels.width)
-        lines = halves(words) if len(totals) == 2 else [words.bitcast(F32)]
-        for line, (values, total) in enumerate(zip(lines, totals, strict=True)):
-            total.value = k.fma(values, left[step + line], total.value)
-    return sum((total.value for total in totals[1:]), totals[0].value)
-
-
-def add_row(
+def _block_rows(
     k: KernelCode,
-    sums: Pointer,
-    left: Pointer,
     panels: Panels,
-    panel: Pointer,
+    left: Pointer,
+    pair: Sequence[Pointer],
     first: Value,
     count: Value,
-) -> None:
-    """Add to one row, reading the panel as it is stored: memory sets the pace here."""
-    total = (_block_row if panels.dtype.is_block else _float_row)(
-        k, panels, left, panel, first, count
-    )
-    _add_to(k, sums, {0: total}, first.equals(0))
+) -> list[list[Variable]]:
+    """A block's scale goes into the left operand, so that a weight costs one conversion."""
+    factors = [[k.local(F32, THIN_STRETCH) for _ in range(panels.exponents)] for _ in pair]
+    (probe,) = _zeros(k, 1, BLOCK_SIZE)
+    for step in k.loop(0, count, BLOCK_SIZE):
+        for panel, own in zip(pair, factors, strict=True):
+            for block, stored in enumerate(own):
+                exponents = panel.load(k.size("padded_depth") * block + first + step, BLOCK_SIZE)
+                factor = left.load(step, BLOCK_SIZE) * (exponents.to(I32) << 23).bitcast(F32)
+                stored.store(step, factor)
+                # This finds the highest exponent, and any factor that could overflow a sum.
+                probe.value += factor * 2.0**44 * 0
+    sums = [_zeros(k, 2, panels.width) for _ in pair]
+    for unusual in k.either(k.any_lane(probe.value.is_nan())):
+        for step in k.loop(0, count, 2 if unusual else 4):
+            for panel, own, totals in zip(pair, factors, sums, strict=True):
+                if unusual:
+                    exact = k.local(F32, 2 * panels.width)
+                    panels.widen(k, exact, panel, first + step, first + step + 2)
+                    for line, total in enumerate(totals):
+                        values = exact.load(line * panels.width, panels.width)
+                        total.value = k.fma(values, left[step + line], total.value)
+                    continue
+                words = _streamed(k, panels, panel, first + step)
+                for line, total in enumerate(totals * 2):
+                    scales = Value.join([each[step + line].spread(BLOCK_SIZE) for each in own])
+                    total.value = k.fma(quarter(words.to(I32), line).to(F32), scales, total.value)
+        for total in () if unusual else itertools.chain(*sums):
+            total.value *= 2.0**-30
+    return sums
+
+
+def _float_rows(
+    k: KernelCode,
+    panels: Panels,
+    left: Pointer,
+    pair: Sequence[Pointer],
+    first: Value,
+    count: Value,
+) -> list[list[Variable]]:
+    together = 32 // panels.dtype.bits
+    sums = [_zeros(k, together, panels.width) for _ in pair]
+    for step in k.loop(0, count, together):
+        for panel, totals in zip(pair, sums, strict=True):
+            words = _streamed(k, panels, panel, first + step)
+            lines = halves(words) if together == 2 else [words.bitcast(F32)]
+            for line, (values, total) in enumerate(zip(lines, totals, strict=True)):
+                total.value = k.fma(values, left[step + line], total.value)
+    return sums
+
+
+def thin_row(
+    k: KernelCode,
+    panels: Panels,
+    left: Pointer,
+    pair: Sequence[Pointer],
+    first: Value,
+    count: Value,
+) -> list[Value]:
+    """Multiply one row by a stretch of two panels, as they are stored.
+
+    Memory sets the pace here, and it serves two streams faster than one.
+    """
+    multiply = _block_rows if panels.dtype.is_block else _float_rows
+    sums = multiply(k, panels, left, pair, first, count)
+    return [sum((total.value for total in totals[1:]), totals[0].value) for totals in sums]
