@@ -106,6 +106,16 @@ def _gpu_peak(dtype: DataType) -> float:
     return _best_rate(2 * len(square) ** 3, partial(torch.matmul, square, square))
 
 
+def reader(device: Device, passes: int = 16) -> tuple[Function, int]:
+    """Return a function that reads memory as fast as it can, and the bytes that it reads."""
+    on_cpu = device.backend.name == "cpu"
+    values = torch.ones(_ELEMENTS if on_cpu else 8 * _ELEMENTS, device=device.backend.name)
+    read: Function = values.sum
+    if on_cpu:
+        read = _launcher(device, ttnn_ops.from_torch(values, device=device), _read(_STREAMS))
+    return lambda: all(read() is not None for _ in range(passes)), passes * values.nbytes
+
+
 def measure(device: Device) -> Limits:
     on_cpu = device.backend.name == "cpu"
     values = torch.ones(_ELEMENTS if on_cpu else 8 * _ELEMENTS, device=device.backend.name)

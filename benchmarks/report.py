@@ -15,8 +15,8 @@ def _tables(results: Results, most_losses: int | None) -> Iterator[Table]:
     machine = limits.saved(results)
     if machine and (rows := list(results.rows("ops", Row).values())):
         yield from (ops.goals(rows, machine), ops.families(rows), ops.losses(rows, most_losses))
-    if machine and (timings := list(results.rows("models", models.Row).values())):
-        yield from (models.timings(timings, machine), models.goals(timings, machine))
+    if timings := list(results.rows("models", models.Row).values()):
+        yield from (models.timings(timings), models.goals(timings))
     pytorch = results.rows("compiled", compiled.Row).values()
     yield from (compiled.timings(pytorch), compiled.goals(pytorch))
     yield goal_table("Start-up", results.rows("startup", Goal).values())

@@ -66,12 +66,19 @@ def _field(workload: Workload, names: list[str], device: ttnn_ops.Device) -> tup
 
 
 def _timed(
-    workload: Workload, field: Field, options: argparse.Namespace, started: float
+    workload: Workload,
+    field: Field,
+    options: argparse.Namespace,
+    started: float,
+    device: ttnn_ops.Device,
 ) -> Iterator[Row]:
     runs = [contender.run for contender, _ in field.values()]
     decodes = workload.name == "llama"
-    seconds = interleaved(
+    # The bandwidth that a shared machine leaves us changes from minute to minute.
+    read, nbytes = limits.reader(device) if decodes else (lambda: None, 0)
+    *seconds, reading = interleaved(
         *runs,
+        read,
         rounds=options.rounds,
         turn=1e-9 if decodes else 0.2,
         budget=options.budget,
@@ -91,6 +98,7 @@ def _timed(
             run=started,
             weights=sum(layer.weight.numel() for layer in layers) if decodes else 0,
             compiled=contender.compiled,
+            bandwidth=nbytes / reading,
         )
 
 
@@ -100,19 +108,18 @@ def run(options: argparse.Namespace, results: Results, device: ttnn_ops.Device) 
     chosen = workloads.selected(options)
     names = [OURS, *(name for name in PEERS if name in (options.peer or PEERS))]
     names = [name for name in names if name not in options.skip]
-    machine = None if options.check else limits.known(results, device)
     passed, started = True, time.time()
     for workload in chosen:
         print(workload, flush=True)
         field, well = _field(workload, names, device)
         passed &= well
-        if machine:
-            for row in _timed(workload, field, options, started):
+        if not options.check:
+            for row in _timed(workload, field, options, started, device):
                 results.put("models", f"{workload}|{row.contender}", row)
-                print(f"  {row.contender:<14}{row.speed(machine)}", flush=True)
+                print(f"  {row.contender:<14}{row.speed()}", flush=True)
         del field
-    if machine:
+    if not options.check:
         titles = set(map(str, chosen))
         rows = [row for row in results.rows("models", Row).values() if str(row.workload) in titles]
-        print_tables(summary.timings(rows, machine), summary.goals(rows, machine))
+        print_tables(summary.timings(rows), summary.goals(rows))
     return passed

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from benchmarks.limits import Limits
 from benchmarks.models.workloads import Workload
 from benchmarks.table import Goal, Table, goal_table, times
 from benchmarks.timing import show
@@ -31,6 +30,8 @@ class Row:
     #: For a decoder: the weights that a token reads, and what new tokens made us build.
     weights: int = 0
     compiled: int | None = None
+    #: For a decoder: the bytes a second that memory gave in the same turns.
+    bandwidth: float = 0
 
     @property
     def workload(self) -> Workload:
@@ -40,14 +41,14 @@ class Row:
     def is_right(self) -> bool:
         return self.pcc >= REQUIRED_PCC
 
-    def share(self, limits: Limits) -> float:
+    def share(self) -> float:
         """Return the share of the rate at which memory can supply a token's weights."""
-        return self.weights * WEIGHT_BYTES[self.precision] / limits.read / self.seconds
+        return self.weights * WEIGHT_BYTES[self.precision] / self.bandwidth / self.seconds
 
-    def speed(self, limits: Limits) -> str:
+    def speed(self) -> str:
         if not self.weights:
             return show(self.seconds)
-        return f"{1 / self.seconds:,.1f} tokens/s ({self.share(limits):.0%} of bandwidth)"
+        return f"{1 / self.seconds:,.1f} tokens/s ({self.share():.0%} of bandwidth)"
 
 
 def by_workload(rows: Iterable[Row]) -> dict[Workload, dict[str, Row]]:
@@ -57,13 +58,13 @@ def by_workload(rows: Iterable[Row]) -> dict[Workload, dict[str, Row]]:
     return dict(groups)
 
 
-def timings(rows: Iterable[Row], limits: Limits) -> Table:
+def timings(rows: Iterable[Row]) -> Table:
     lines = []
     for workload, group in by_workload(rows).items():
         for index, row in enumerate(group.values()):
             lead = times(row.seconds / group[OURS].seconds) if OURS in group else ""
             pcc = f"{row.pcc:.5f}" + ("" if row.is_right else " WRONG")
-            cells = [row.contender, row.precision, row.speed(limits), lead, pcc]
+            cells = [row.contender, row.precision, row.speed(), lead, pcc]
             lines.append(["" if index else str(workload), *cells])
     return Table("Models", ["Model", "Library", "Ran in", "Speed", "Time over ours", "PCC"], lines)
 
@@ -80,7 +81,7 @@ def _against(figure: str, ours: Row, rivals: Iterable[Row], least: float) -> Ite
         )
 
 
-def _goals(groups: dict[Workload, dict[str, Row]], limits: Limits) -> Iterator[Goal]:
+def _goals(groups: dict[Workload, dict[str, Row]]) -> Iterator[Goal]:
     for workload, group in groups.items():
         if (ours := group.get(OURS)) is None:
             continue
@@ -98,11 +99,11 @@ def _goals(groups: dict[Workload, dict[str, Row]], limits: Limits) -> Iterator[G
             continue
         yield Goal(f"{workload}, built by new tokens", str(ours.compiled), "0", not ours.compiled)
         if workload.dtype == "bfloat16":
-            share = ours.share(limits)
+            share = ours.share()
             yield Goal(f"{workload}, of read bandwidth", f"{share:.0%}", "85%", share >= 0.85)
         elif dense := groups.get(Workload("llama", workload.case, "bfloat16"), {}).get(OURS):
             yield from _against("against bfloat16", ours, [dense], 1.6)
 
 
-def goals(rows: Iterable[Row], limits: Limits) -> Table:
-    return goal_table("Models against their peers", _goals(by_workload(rows), limits))
+def goals(rows: Iterable[Row]) -> Table:
+    return goal_table("Models against their peers", _goals(by_workload(rows)))

@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-from benchmarks.limits import Limits
 from benchmarks.models.summary import Row, goals
-
-LIMITS = Limits(copy=1, read=1000, peak={})
 
 
 def verdicts(*rows):
-    return [(measured, met) for _, measured, _, met in goals(rows, LIMITS).rows]
+    return [(measured, met) for _, measured, _, met in goals(rows).rows]
 
 
 def test_the_best_peer_is_right_and_at_our_precision():
@@ -23,7 +20,9 @@ def test_the_best_peer_is_right_and_at_our_precision():
 
 
 def test_decoding_is_held_to_the_bandwidth():
-    dense = Row("llama", "32+32", "bfloat16", "ours", "bfloat16", 1, 1, 0, weights=450, compiled=0)
+    dense = Row(
+        "llama", "32+32", "bfloat16", "ours", "bfloat16", 1, 1, 0, 450, compiled=0, bandwidth=1000
+    )
     packed = replace(dense, dtype="bfloat8_b", precision="bfloat8_b", seconds=0.8, compiled=2)
     assert verdicts(dense, packed) == [
         ("0", "yes"),

@@ -119,3 +119,16 @@ def test_results_do_not_depend_on_the_number_of_threads(dtype, put):
         tensors = (ops.sum(x), ops.sum(x, 0), ops.softmax(x, 0), ops.matmul(x, x, transpose_b=True))
         results.append([each.to_list() for each in tensors])
     assert all(result == results[0] for result in results)
+
+
+def test_a_size_is_dropped_from_the_cache_once_and_kept_if_it_comes_again():
+    first, second = (allocator.SizeClass(size) for size in (3 << 20, 5 << 20))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(allocator, "_CLASSES", {each.nbytes: each for each in (first, second)})
+        patch.setattr(allocator, "_LARGE", {})
+        first()
+        second()
+        assert allocator.cached_bytes() == second.nbytes
+        first()
+        second()
+        assert allocator.cached_bytes() == first.nbytes + second.nbytes

@@ -40,18 +40,17 @@ class SizeClass:
         #: Whether its free blocks were dropped to make room, and whether it was wanted after that.
         self._dropped = self._recurs = False
 
-    def _drop_passing_sizes(self) -> None:
-        """Free what is cached of sizes that may never come again, as those of loading a model."""
-        self._recurs = self._dropped
-        for each in list(_CLASSES.values()):
-            if each.free and not each._recurs:
-                each.free.clear()
-                each._dropped = True
+    def drop_if_passing(self) -> None:
+        """Free the cached blocks of a size that may never come again, as in loading a model."""
+        if self.free and not self._recurs:
+            self.free.clear()
+            self._dropped = True
 
     def new_block(self) -> Block:
         check_fits_memory(self.nbytes)
-        if self.nbytes >= POOLED_BYTES:
-            self._drop_passing_sizes()
+        self._recurs = self._dropped
+        for each in list(_CLASSES.values()) if self.nbytes >= POOLED_BYTES else ():
+            each.drop_if_passing()
         try:
             # numpy asks for huge pages on large arrays.
             memory = numpy.empty(self.nbytes + SPARE_BYTES, numpy.uint8)
@@ -168,6 +167,7 @@ class PooledBuffer(CpuBuffer):
                 return
             PooledBuffer.__del__(self)
             self.block = None
+            self.size.drop_if_passing()
 
 
 class _SetAside(PooledBuffer):
