@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import torch
 
@@ -106,30 +107,41 @@ def _gpu_peak(dtype: DataType) -> float:
     return _best_rate(2 * len(square) ** 3, partial(torch.matmul, square, square))
 
 
-def reader(device: Device, passes: int = 16) -> tuple[Function, int]:
-    """Return a function that reads memory as fast as it can, and the bytes that it reads."""
+class Traffic(NamedTuple):
+    """Ways to copy and to read some bytes. The last of each is the fastest on most machines."""
+
+    nbytes: int
+    copies: list[Function]
+    reads: list[Function]
+
+
+@lru_cache(1)
+def traffic(device: Device) -> Traffic:
     on_cpu = device.backend.name == "cpu"
     values = torch.ones(_ELEMENTS if on_cpu else 8 * _ELEMENTS, device=device.backend.name)
-    read: Function = values.sum
+    ways = Traffic(values.nbytes, [partial(torch.empty_like(values).copy_, values)], [values.sum])
     if on_cpu:
-        read = _launcher(device, ttnn_ops.from_torch(values, device=device), _read(_STREAMS))
-    return lambda: all(read() is not None for _ in range(passes)), passes * values.nbytes
+        run = partial(_launcher, device, ttnn_ops.from_torch(values, device=device))
+        ways.copies.extend([run(_copy(False)), run(_copy(True))])
+        ways.reads.extend([run(_read(1)), run(_read(_STREAMS))])
+    return ways
+
+
+def copy_rate_now(device: Device) -> float:
+    """The bandwidth that a shared machine leaves us changes from minute to minute."""
+    ways = traffic(device)
+    return 2 * ways.nbytes / interleaved(ways.copies[-1], rounds=3, turn=1e-9)[0]
 
 
 def measure(device: Device) -> Limits:
-    on_cpu = device.backend.name == "cpu"
-    values = torch.ones(_ELEMENTS if on_cpu else 8 * _ELEMENTS, device=device.backend.name)
-    copies: list[Function] = [partial(torch.empty_like(values).copy_, values)]
-    reads: list[Function] = [values.sum]
+    ways = traffic(device)
     peak: Callable[[DataType], float] = _gpu_peak
-    if on_cpu:
-        run = partial(_launcher, device, ttnn_ops.from_torch(values, device=device))
-        copies += [run(_copy(False)), run(_copy(True))]
-        reads += [run(_read(1)), run(_read(_STREAMS))]
-        peak = partial(_cpu_peak, run)
+    if device.backend.name == "cpu":
+        source = ttnn_ops.from_torch(torch.ones(_ELEMENTS), device=device)
+        peak = partial(_cpu_peak, partial(_launcher, device, source))
     return Limits(
-        _best_rate(2 * values.nbytes, *copies),
-        _best_rate(values.nbytes, *reads),
+        _best_rate(2 * ways.nbytes, *ways.copies),
+        _best_rate(ways.nbytes, *ways.reads),
         {dtype.label: peak(dtype) for dtype in (DataType.BFLOAT16, DataType.FLOAT32)},
     )
 

@@ -24,6 +24,7 @@ PEERS: dict[str, Callable[[Workload, str], Contender]] = {
     "openvino": runtimes.openvino,
     "llama.cpp": llama_cpp.contender,
 }
+_READS = 16
 #: By name: a contender, and its output's PCC against transformers in float32.
 Field = dict[str, tuple[Contender, float]]
 
@@ -74,8 +75,13 @@ def _timed(
 ) -> Iterator[Row]:
     runs = [contender.run for contender, _ in field.values()]
     decodes = workload.name == "llama"
-    # The bandwidth that a shared machine leaves us changes from minute to minute.
-    read, nbytes = limits.reader(device) if decodes else (lambda: None, 0)
+    memory = limits.traffic(device)
+
+    def read() -> None:
+        """Give the bandwidth of the same turns: a shared machine's changes by the minute."""
+        for _ in range(_READS * decodes):
+            memory.reads[-1]()
+
     *seconds, reading = interleaved(
         *runs,
         read,
@@ -98,7 +104,7 @@ def _timed(
             run=started,
             weights=sum(layer.weight.numel() for layer in layers) if decodes else 0,
             compiled=contender.compiled,
-            bandwidth=nbytes / reading,
+            bandwidth=_READS * decodes * memory.nbytes / reading,
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from benchmarks.limits import Limits
+from benchmarks.limits import Limits, copy_rate_now
 from benchmarks.ops.baseline import Anatomy
 from benchmarks.ops.cases import Case, Shape
 from benchmarks.ops.operands import Sides, sides
@@ -41,6 +41,8 @@ class Row:
     #: The bytes that must be read and written, and the floating-point operations of products.
     traffic: int
     operations: int
+    #: For a large row, the copy bandwidth just after it was timed.
+    bandwidth: float | None = None
 
     @property
     def ratio(self) -> float:
@@ -52,7 +54,7 @@ class Row:
 
     def share(self, limits: Limits) -> tuple[float, str]:
         """Return the share of the limit that would hold this call back the most, and its name."""
-        copying = self.traffic / limits.copy
+        copying = self.traffic / (self.bandwidth or limits.copy)
         computing = self.operations / limits.peak[self.dtype] if self.operations else 0
         return max(copying, computing) / self.ours, "peak" if computing > copying else "copy"
 
@@ -149,4 +151,5 @@ def measure(case: Case, device: Device, seed: int, budget: float) -> Row:
         zero_copy=zero_copy,
         traffic=traffic,
         operations=operations,
+        bandwidth=copy_rate_now(device) if case.size == "large" else None,
     )
