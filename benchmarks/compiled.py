@@ -76,7 +76,7 @@ def _measure(name: str, dtype: str, backend: str) -> Row:
         ]
         expected = calls[0]()
         ours_ready, default_ready = (2 * seconds_of(call, 2) for call in calls[:0:-1])
-        eager, default, own = interleaved(*calls, rounds=9, turn=0.2, warm=True)
+        eager, default, own = interleaved(*calls, rounds=9, turn=0.2, budget=10, warm=True)
         pcc = Correlation.of(expected.cpu().double(), ours(given).cpu()).pcc
     return Row(name, dtype, eager, default, own, default_ready, ours_ready, pcc)
 
