@@ -1,15 +1,22 @@
 """Splitting and joining heads, as strided copies."""
 
+from collections.abc import Callable, Sequence
+from typing import Any
+
 from ttnn_ops.core.tensor import Tensor
 from ttnn_ops.device.program import Program
 from ttnn_ops.device.view import View
 from ttnn_ops.registry.ops import experimental_heads
 from ttnn_ops.registry.ops import transformer_heads as ops
+from ttnn_ops.registry.ops.kv_cache import Integers
 from ttnn_ops.registry.plan import Decline, MultiPlan, Plan
 from ttnn_ops.registry.prepare import EVERY_BACKEND
 
+#: A back end's way to take some rows of each of some matrices, from one run-time row on.
+TakeRows = Callable[[Any, Sequence[Tensor], Integers, int], list[View]]
 
-def copy_heads(split: ops.Split, program: Program, source: View | None = None) -> None:
+
+def _copy_heads(split: ops.Split, program: Program, source: View | None) -> None:
     """Copy each part from its tensor, or from a `source` that stands for it."""
     for index, (tensor, taken, order) in enumerate(split.parts):
         target = program.write(index).permute([order.index(dim) for dim in range(4)])
@@ -26,10 +33,16 @@ def copy_heads(split: ops.Split, program: Program, source: View | None = None) -
 @experimental_heads.nlp_create_qkv_heads_falcon7b.kernel(EVERY_BACKEND)
 @experimental_heads.nlp_create_qkv_heads_segformer.kernel(EVERY_BACKEND)
 @experimental_heads.split_query_key_value_and_split_heads.kernel(EVERY_BACKEND)
-def split_heads(plan: MultiPlan[ops.Split], program: Program) -> None:
-    if plan.attributes.first_token is not None:
-        raise Decline("a strided copy cannot start at a run-time batch_offset")
-    copy_heads(plan.attributes, program)
+def split_heads(
+    plan: MultiPlan[ops.Split], program: Program, take_rows: TakeRows | None = None
+) -> None:
+    split, source = plan.attributes, None
+    if split.first_token is not None:
+        if take_rows is None:
+            raise Decline("a strided copy cannot start at a run-time batch_offset")
+        users = plan.outputs[0].shape[1]
+        (source,) = take_rows(program, [split.parts[0].tensor], split.first_token, users)
+    _copy_heads(split, program, source)
 
 
 @ops.concatenate_heads.kernel(EVERY_BACKEND)

@@ -1,5 +1,7 @@
 """Products in which every row has its own matrix, and ops that start at a run-time row."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from ttnn_ops.core.dtypes import DataType
@@ -9,16 +11,15 @@ from ttnn_ops.device.cpu.positions import read_integers, take_rows
 from ttnn_ops.device.cpu.program import CPU, CpuProgram
 from ttnn_ops.device.cpu.rows import RUN
 from ttnn_ops.device.cpu.value import F32
-from ttnn_ops.device.shared.experimental import rotate, rotate_halves
-from ttnn_ops.device.shared.transformer import copy_heads
+from ttnn_ops.device.shared.experimental import rotate, rotate_by_matrix
+from ttnn_ops.device.shared.transformer import split_heads
 from ttnn_ops.device.view import View, coalesce
-from ttnn_ops.registry.expression import Apply
 from ttnn_ops.registry.ops import experimental as ops
 from ttnn_ops.registry.ops import experimental_rotary as rotary_ops
 from ttnn_ops.registry.ops import matmul, reduction
 from ttnn_ops.registry.ops.experimental_heads import nlp_create_qkv_heads_decode
-from ttnn_ops.registry.ops.transformer_heads import Split
-from ttnn_ops.registry.plan import MultiPlan, Plan
+from ttnn_ops.registry.ops.kv_cache import Integers
+from ttnn_ops.registry.plan import Plan
 
 
 @kernel
@@ -68,35 +69,16 @@ def per_user_product(plan: Plan[tuple[Tensor, Tensor]], program: CpuProgram) -> 
     _multiply_rows(program, target, a, b.reshape((users, kv_heads, 1, 1, depth, columns)))
 
 
-@rotary_ops.rotary_embedding_llama.kernel(CPU)
-def rotate_by_matrix(plan: Plan[rotary_ops.MatrixRotary], program: CpuProgram) -> None:
-    x, cos, sin, matrix = map(program.read, plan.attributes[:4])
-    for dim, size in enumerate(plan.attributes.corner):
-        cos, sin = cos.take(dim, range(size)), sin.take(dim, range(size))
-    rotated, side = program.scratch(x.shape, DataType.FLOAT32), matrix.shape[3]
-    runs = (x.volume // side, side)
-    _multiply_rows(program, rotated.reshape(runs), x.reshape(runs), matrix.reshape((side, side)))
-    program.pointwise(program.write(), Apply("sum_of_products", (x, cos, rotated, sin)))
+def _take_rows(
+    program: CpuProgram, tensors: Sequence[Tensor], first: Integers, count: int
+) -> list[View]:
+    start = read_integers(program, first, 1)
+    return [take_rows(program, tensor, start, count) for tensor in tensors]
 
 
-@rotary_ops.rotary_embedding.kernel(CPU)
-def rotate_at_token(plan: Plan[rotary_ops.Rotary], program: CpuProgram) -> None:
-    tensor, cos, sin, token = plan.attributes
-    if token is None:
-        rotate(plan, program)
-        return
-    start = read_integers(program, token, 1)
-    tables = (take_rows(program, each, start, 1) for each in (cos, sin))
-    rotate_halves(program, program.read(tensor), *tables)
-
-
-@nlp_create_qkv_heads_decode.kernel(CPU)
-def split_users(plan: MultiPlan[Split], program: CpuProgram) -> None:
-    split, source = plan.attributes, None
-    if split.first_token is not None:
-        start, users = read_integers(program, split.first_token, 1), plan.outputs[0].shape[1]
-        source = take_rows(program, split.parts[0].tensor, start, users)
-    copy_heads(split, program, source)
+rotary_ops.rotary_embedding_llama.kernel(CPU)(partial(rotate_by_matrix, multiply=_multiply_rows))
+rotary_ops.rotary_embedding.kernel(CPU)(partial(rotate, take_rows=_take_rows))
+nlp_create_qkv_heads_decode.kernel(CPU)(partial(split_heads, take_rows=_take_rows))
 
 
 @ops.fast_reduce_nc.kernel(CPU)
